@@ -1,0 +1,115 @@
+//! The committed data of one function: its fitted constants and its kernels' certificates.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use hexfloat2::HexFloat;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::request::{Request, Rows};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Catalogue {
+    pub constants: Vec<Constants>,
+    /// By rung: the inputs that its accurate pass misrounds, each with its right result.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub exceptions: BTreeMap<String, Vec<HexRow>>,
+    /// By kernel name.
+    pub certificates: BTreeMap<String, Certificate>,
+}
+
+/// The answer to one [`Request`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Constants {
+    pub request: String,
+    /// The relative error that the constants leave, before any rounding in the kernel.
+    pub error: String,
+    pub rows: Vec<HexRow>,
+}
+
+/// The record that a graph keeps its bound and the five promises, with and without
+/// flush-to-zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Certificate {
+    /// Of the graph and its domain.
+    pub hash: String,
+    pub evidence: Evidence,
+    pub inputs: u64,
+    /// In ULP. 0.5 means that every result was the correctly rounded one.
+    pub bound: f64,
+    pub absolute_bound: f64,
+    /// The worst input, the kernel's result for it, and the exact value rounded to f64.
+    pub worst: HexRow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Evidence {
+    /// Every input was run against the oracle.
+    Exhaustive,
+    /// The bound follows from IEEE 754 or from an instruction's definition.
+    Proved,
+}
+
+/// Numbers that are stored as one string of hex floats.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct HexRow(pub Vec<f64>);
+
+impl From<HexRow> for String {
+    fn from(row: HexRow) -> Self {
+        row.0.into_iter().map(hex).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl TryFrom<String> for HexRow {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parse = |word: &str| match word.parse::<HexFloat<f64>>() {
+            Ok(number) => Ok(*number),
+            Err(_) => Err(format!("`{word}` is not a hex float")),
+        };
+        text.split_whitespace().map(parse).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+/// `value` as a hex float without trailing zeros.
+pub fn hex(value: f64) -> String {
+    let text = HexFloat::new(value).to_string();
+    match text.split_once('p') {
+        Some((digits, exponent)) if digits.contains('.') => {
+            format!("{}p{exponent}", digits.trim_end_matches('0').trim_end_matches('.'))
+        }
+        _ => text,
+    }
+}
+
+impl Catalogue {
+    pub fn parse(text: &str) -> Result<Self, toml::de::Error> {
+        toml::from_str(text)
+    }
+
+    pub fn answer(&self, request: &Request) -> Option<Rows> {
+        let key = request.to_string();
+        let constants = self.constants.iter().find(|constants| constants.request == key)?;
+        Some(constants.rows.iter().map(|row| row.0.clone()).collect())
+    }
+
+    pub fn exceptions_of(&self, rung: &str) -> Vec<(f32, f32)> {
+        let rows = self.exceptions.get(rung).into_iter().flatten();
+        rows.filter_map(|row| Some((*row.0.first()? as f32, *row.0.get(1)? as f32))).collect()
+    }
+}
+
+impl fmt::Display for Catalogue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let body = toml::to_string_pretty(self).map_err(|_| fmt::Error)?;
+        write!(f, "# Written by `make certify`. An edited constant voids its kernels.\n\n{body}")
+    }
+}

@@ -1,0 +1,119 @@
+//! The contract's fields: their spellings, and the parsing of their values.
+
+use rustc_apfloat::ieee::Double;
+use rustc_apfloat::{Float, Round};
+use strum::VariantArray;
+
+use super::preset::Preset;
+use super::{Denormals, Exceptions, Modifier, Rounding};
+use crate::Interval;
+use crate::spelling::parse_name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Field {
+    MaxError,
+    MaxAbsError,
+    Rounding,
+    Domain,
+    Denormals,
+    Exceptions,
+    Reproducible,
+    Saturate,
+    Ftz,
+    Relu,
+}
+
+/// One field's parsed value.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Setting {
+    MaxError(f64),
+    Preset(Preset),
+    MaxAbsError(f64),
+    Rounding(Rounding),
+    Domain(Vec<Interval>),
+    Denormals(Denormals),
+    Exceptions(Exceptions),
+    Reproducible(bool),
+    Modifier(Modifier, bool),
+}
+
+impl Field {
+    /// The field's string attributes in LLVM IR. Denormals use LLVM's own attribute instead.
+    pub fn llvm_attributes(self) -> &'static [&'static str] {
+        match self {
+            Self::MaxError => &["fp-max-error", "fpbuiltin-max-error"],
+            Self::MaxAbsError => &["fp-max-abs-error"],
+            Self::Rounding => &["fp-rounding-mode"],
+            Self::Domain => &["fp-domain"],
+            Self::Denormals => &[],
+            Self::Exceptions => &["fp-exception-behavior"],
+            Self::Reproducible => &["fp-reproducible"],
+            Self::Saturate => &["fp-saturate"],
+            Self::Ftz => &["fp-ftz"],
+            Self::Relu => &["fp-relu"],
+        }
+    }
+
+    pub(super) fn parse(self, text: &str) -> Result<Setting, String> {
+        let text = text.trim();
+        Ok(match self {
+            Self::MaxError if text.starts_with(char::is_alphabetic) => {
+                Setting::Preset(parse_name(text, "preset")?)
+            }
+            Self::MaxError => Setting::MaxError(bound(text)?),
+            Self::MaxAbsError => Setting::MaxAbsError(bound(text)?),
+            Self::Rounding => Setting::Rounding(parse_name(text, "rounding direction")?),
+            Self::Domain => {
+                Setting::Domain(text.split(',').map(interval).collect::<Result<_, _>>()?)
+            }
+            Self::Denormals => Setting::Denormals(parse_name(text, "denormal mode")?),
+            Self::Exceptions => Setting::Exceptions(parse_name(text, "exception behaviour")?),
+            Self::Reproducible => Setting::Reproducible(switch(text)?),
+            Self::Saturate => Setting::Modifier(Modifier::Saturate, switch(text)?),
+            Self::Ftz => Setting::Modifier(Modifier::Ftz, switch(text)?),
+            Self::Relu => Setting::Modifier(Modifier::Relu, switch(text)?),
+        })
+    }
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    text.to_lowercase().parse().map_err(|_| format!("`{text}` is neither `true` nor `false`"))
+}
+
+/// A decimal or hex float, or an infinity.
+fn number(text: &str, round: Round) -> Result<f64, String> {
+    let lowered = text.trim().to_lowercase();
+    let parsed = match lowered.trim_start_matches(['+', '-']) {
+        "inf" | "infinity" => lowered.parse().ok(),
+        digits if digits.contains(|c: char| c.is_ascii_digit()) => {
+            // C's `f` suffix is how some producers write a bound.
+            let literal = lowered.strip_suffix('f').unwrap_or(&lowered);
+            Double::from_str_r(literal, round)
+                .ok()
+                .map(|rounded| f64::from_bits(rounded.value.to_bits() as u64))
+        }
+        _ => None,
+    };
+    parsed.filter(|value| !value.is_nan()).ok_or_else(|| format!("`{}` is not a number", text.trim()))
+}
+
+fn bound(text: &str) -> Result<f64, String> {
+    let value = number(text, Round::NearestTiesToEven)?;
+    if value < 0.0 || value.is_infinite() {
+        return Err(format!("a bound must be finite and not negative, and `{text}` is not"));
+    }
+    Ok(value)
+}
+
+fn interval(text: &str) -> Result<Interval, String> {
+    let text = text.trim();
+    let (low, high) = text
+        .split_once(':')
+        .ok_or_else(|| format!("`{text}` is not an interval; write LOW:HIGH, as in -100:100"))?;
+    let interval =
+        Interval::new(number(low, Round::TowardNegative)?, number(high, Round::TowardPositive)?);
+    if interval.low > interval.high {
+        return Err(format!("the interval `{text}` is empty; did you mean `{high}:{low}`?"));
+    }
+    Ok(interval)
+}

@@ -1,0 +1,114 @@
+//! What a user requires of one operation, how it is spelt, and which setting wins.
+
+mod field;
+mod preset;
+mod scope;
+
+use std::fmt;
+
+use strum::{Display, EnumString, VariantNames};
+
+use crate::Interval;
+pub use field::Field;
+pub use scope::{Level, Scope, SettingError, resolve};
+
+/// The bound, in ULP, that means correctly rounded.
+pub const CORRECTLY_ROUNDED: f64 = 0.5;
+
+/// The requirements on one operation, after precedence has been applied.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contract {
+    /// In ULP, and never below [`CORRECTLY_ROUNDED`].
+    pub max_error: f64,
+    /// A result may meet this bound instead of `max_error`.
+    pub max_abs_error: Option<f64>,
+    /// Where the bound or the direction was asked for. `None` is the default contract.
+    pub asked_at: Option<Level>,
+    pub rounding: Rounding,
+    /// One interval per argument, with ends in the operation's format. `None` is every input.
+    pub domain: Option<Vec<Interval>>,
+    pub denormals: Denormals,
+    pub exceptions: Exceptions,
+    pub reproducible: bool,
+    pub modifiers: Vec<Modifier>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive)]
+pub enum Rounding {
+    #[default]
+    #[strum(to_string = "nearest", serialize = "round.tonearest")]
+    Nearest,
+    #[strum(to_string = "up", serialize = "round.upward")]
+    Up,
+    #[strum(to_string = "down", serialize = "round.downward")]
+    Down,
+    #[strum(to_string = "zero", serialize = "round.towardzero")]
+    Zero,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Denormals {
+    #[default]
+    Ieee,
+    /// A subnormal f32 argument or result may be a zero of the same sign.
+    Flush,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive)]
+pub enum Exceptions {
+    #[default]
+    #[strum(to_string = "ignore", serialize = "fpexcept.ignore")]
+    Ignore,
+    #[strum(to_string = "strict", serialize = "fpexcept.strict", serialize = "fpexcept.maytrap")]
+    Strict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Modifier {
+    Saturate,
+    Ftz,
+    Relu,
+}
+
+impl Contract {
+    pub fn is_correctly_rounded(&self) -> bool {
+        self.max_error <= CORRECTLY_ROUNDED
+    }
+
+    /// Whether subnormals must become zeros, as opposed to being allowed to.
+    pub fn must_flush(&self) -> bool {
+        self.reproducible && self.denormals == Denormals::Flush
+    }
+}
+
+impl fmt::Display for Contract {
+    /// Writes the bound, then each field that is not at its default.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_correctly_rounded() {
+            write!(f, "correctly rounded")?;
+        } else {
+            write!(f, "{} ULP", self.max_error)?;
+        }
+        if let Some(bound) = self.max_abs_error {
+            write!(f, " or {bound:e} absolute")?;
+        }
+        if self.rounding != Rounding::Nearest {
+            write!(f, ", rounding {}", self.rounding)?;
+        }
+        if let Some(domain) = &self.domain {
+            let intervals: Vec<_> = domain.iter().map(Interval::to_string).collect();
+            write!(f, ", on {}", intervals.join(","))?;
+        }
+        let switches = [
+            (self.denormals == Denormals::Flush, "flush"),
+            (self.exceptions == Exceptions::Strict, "strict"),
+            (self.reproducible, "reproducible"),
+        ];
+        switches.iter().filter(|(on, _)| *on).try_for_each(|(_, name)| write!(f, ", {name}"))?;
+        self.modifiers.iter().try_for_each(|modifier| write!(f, ", {modifier}"))
+    }
+}

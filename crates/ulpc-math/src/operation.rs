@@ -1,0 +1,70 @@
+//! The operations that a contract can bind.
+
+use strum::{Display, EnumString, VariantNames};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Operation {
+    Exp,
+    Exp2,
+    Exp10,
+    Expm1,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Erf,
+    Erfc,
+    Cbrt,
+    Rsqrt,
+    Pow,
+    Atan2,
+    Hypot,
+    Sincos,
+    Powi,
+    #[strum(to_string = "add", serialize = "fadd")]
+    Add,
+    #[strum(to_string = "sub", serialize = "fsub")]
+    Sub,
+    #[strum(to_string = "mul", serialize = "fmul")]
+    Mul,
+    #[strum(to_string = "div", serialize = "fdiv")]
+    Div,
+    #[strum(to_string = "rem", serialize = "frem")]
+    Rem,
+    Sqrt,
+    Fma,
+    Ldexp,
+    Convert,
+}
+
+impl Operation {
+    /// Whether IEEE 754 requires the result to be correctly rounded. A bound reaches such an
+    /// operation only by sitting on it or naming it.
+    pub fn is_arithmetic(self) -> bool {
+        use Operation::*;
+        matches!(self, Add | Sub | Mul | Div | Rem | Sqrt | Fma | Ldexp | Convert)
+    }
+
+    /// The number of numeric arguments.
+    pub fn arity(self) -> usize {
+        use Operation::*;
+        match self {
+            Fma => 3,
+            Pow | Atan2 | Hypot | Powi | Add | Sub | Mul | Div | Rem | Ldexp => 2,
+            _ => 1,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Exact real expressions, with which a recipe says what its constants stand for.
+//! They are only described here; `ulpc-verify` evaluates them with MPFR.
+
+use std::rc::Rc;
+use std::{fmt, ops};
+
+use crate::Operation;
+
+#[derive(Clone, Debug)]
+pub enum Real {
+    /// The variable of an approximation.
+    X,
+    Pi,
+    Number(f64),
+    Apply(Operation, Rc<[Real]>),
+}
+
+impl Real {
+    pub fn apply(&self, function: Operation) -> Self {
+        Self::Apply(function, Rc::new([self.clone()]))
+    }
+
+    pub fn ln2() -> Self {
+        Self::Number(2.0).apply(Operation::Log)
+    }
+}
+
+impl From<f64> for Real {
+    fn from(value: f64) -> Self {
+        Self::Number(value)
+    }
+}
+
+macro_rules! operators {
+    ($($operation:ident $method:ident),*) => {$(
+        impl<Right: Into<Real>> ops::$operation<Right> for Real {
+            type Output = Real;
+            fn $method(self, right: Right) -> Real {
+                Real::Apply(Operation::$operation, Rc::new([self, right.into()]))
+            }
+        }
+
+        impl ops::$operation<Real> for f64 {
+            type Output = Real;
+            fn $method(self, right: Real) -> Real {
+                ops::$operation::$method(Real::Number(self), right)
+            }
+        }
+    )*};
+}
+operators!(Add add, Sub sub, Mul mul, Div div, Rem rem);
+
+impl fmt::Display for Real {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (operation, arguments) = match self {
+            Self::X => return write!(f, "x"),
+            Self::Pi => return write!(f, "pi"),
+            Self::Number(value) => return write!(f, "{value:?}"),
+            Self::Apply(operation, arguments) => (operation, arguments),
+        };
+        let symbol = match operation {
+            Operation::Add => "+",
+            Operation::Sub => "-",
+            Operation::Mul => "*",
+            Operation::Div => "/",
+            Operation::Rem => "mod",
+            _ => return write!(f, "{operation}({})", arguments[0]),
+        };
+        write!(f, "({} {symbol} {})", arguments[0], arguments[1])
+    }
+}
