@@ -25,7 +25,8 @@ pub struct Catalogue {
 #[serde(deny_unknown_fields)]
 pub struct Constants {
     pub request: String,
-    /// The relative error that the constants leave, before any rounding in the kernel.
+    /// The error that the constants leave before any rounding in the kernel, in the request's
+    /// units, or else relative to the exact value's binade.
     pub error: String,
     pub rows: Vec<HexRow>,
 }
@@ -95,10 +96,13 @@ impl Catalogue {
         toml::from_str(text)
     }
 
-    pub fn answer(&self, request: &Request) -> Option<Rows> {
+    pub fn constants_for(&self, request: &Request) -> Option<&Constants> {
         let key = request.to_string();
-        let constants = self.constants.iter().find(|constants| constants.request == key)?;
-        Some(constants.rows.iter().map(|row| row.0.clone()).collect())
+        self.constants.iter().find(|constants| constants.request == key)
+    }
+
+    pub fn answer(&self, request: &Request) -> Option<Rows> {
+        Some(self.constants_for(request)?.rows.iter().map(|row| row.0.clone()).collect())
     }
 
     pub fn exceptions_of(&self, rung: &str) -> Vec<(f32, f32)> {

@@ -15,34 +15,34 @@ impl Capabilities {
     pub const PORTABLE: Self = Self { fma: false, register_table: 0 };
 
     /// Estimated cycles for one vector of f32 on the common path, or `None` if the target cannot
-    /// run the graph. The model core issues four vector operations a cycle, two of which may
+    /// run the graph. The model core sustains three vector operations a cycle, of which two may
     /// multiply.
     pub fn cost(self, graph: &Graph) -> Option<f64> {
-        const DIVISION_CYCLES: f64 = 3.0;
+        const DIVISION_OPERATIONS: f64 = 4.0;
         const GATHER_OPERATIONS: f64 = 12.0;
         if graph.uses_fma() && !self.fma {
             return None;
         }
-        let (mut operations, mut multiplies, mut divisions) = (0.0, 0.0, 0.0);
-        for id in graph.common_path(graph.result()) {
-            let node = &graph.nodes()[id];
+        let (mut operations, mut multiplies) = (0.0, 0.0);
+        for node in graph.common_path() {
             let operand_types = node.operands.iter().map(|&operand| graph.nodes()[operand].ty);
             let widest = operand_types.chain([node.ty]).map(Type::bits).max().unwrap_or(32);
             let registers = f64::from(widest.div_ceil(32));
             operations += registers
                 * match &node.op {
-                    Op::Argument | Op::Constant(_) | Op::Bitcast | Op::Neg => 0.0,
+                    Op::Argument(_) | Op::Constant(_) | Op::Bitcast | Op::Neg => 0.0,
                     Op::Lookup(table) if table.len() > self.register_table => GATHER_OPERATIONS,
+                    // A permute of two registers overwrites an operand, which costs a copy.
+                    Op::Lookup(table) if table.len() > 16 => 1.5,
+                    Op::Div => DIVISION_OPERATIONS,
                     _ => 1.0,
                 };
-            match node.op {
-                Op::Mul | Op::Fma => multiplies += registers,
-                Op::Div => divisions += registers,
-                _ => {}
+            if matches!(node.op, Op::Mul | Op::Fma) {
+                multiplies += registers;
             }
         }
-        let bottleneck = (operations / 4.0).max(multiplies / 2.0).max(divisions * DIVISION_CYCLES);
+        let (all_ports, multipliers) = (operations / 3.0, multiplies / 2.0);
         // Work beside the bottleneck is never quite free.
-        Some(0.75 * bottleneck + 0.25 * operations / 3.0)
+        Some(f64::max(all_ports, multipliers) * 0.8 + f64::min(all_ports, multipliers) * 0.2)
     }
 }

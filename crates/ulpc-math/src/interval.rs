@@ -50,8 +50,11 @@ impl fmt::Display for Interval {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let end = |value: f64| {
             let narrow = value as f32;
-            let text =
-                if f64::from(narrow) == value { format!("{narrow:?}") } else { format!("{value:?}") };
+            let text = if f64::from(narrow) == value {
+                format!("{narrow:?}")
+            } else {
+                format!("{value:?}")
+            };
             text.trim_end_matches(".0").to_owned()
         };
         write!(f, "{}:{}", end(self.low), end(self.high))

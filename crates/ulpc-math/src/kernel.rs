@@ -49,15 +49,27 @@ impl Kernel {
         });
         let certificate = catalogue.certificates.get(&name).filter(|c| c.hash == hash).cloned();
         let goal = rung.goal;
-        Some(Self { name, rung: rung_name, operation, format, goal, domain, graph, hash, certificate })
+        Some(Self {
+            name,
+            rung: rung_name,
+            operation,
+            format,
+            goal,
+            domain,
+            graph,
+            hash,
+            certificate,
+        })
     }
 
-    /// Both forms of every rung of `recipe` whose constants are in `catalogue`.
+    /// Each form of every rung of `recipe` whose constants are in `catalogue`.
     pub fn ladder(recipe: &Recipe, catalogue: &Catalogue) -> Vec<Self> {
         let constants = |request: &_| catalogue.answer(request);
         let rungs = (recipe.rungs)();
-        let forms = rungs.iter().flat_map(|rung| [(rung, Form::Guarded), (rung, Form::Core)]);
-        forms.filter_map(|(rung, form)| Self::build(recipe, rung, form, &constants, catalogue)).collect()
+        let forms = rungs.iter().flat_map(|rung| rung.forms.iter().map(move |&form| (rung, form)));
+        forms
+            .filter_map(|(rung, form)| Self::build(recipe, rung, form, &constants, catalogue))
+            .collect()
     }
 
     /// The kernels that ulpc ships for `operation`. They are built on first use.

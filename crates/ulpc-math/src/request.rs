@@ -15,6 +15,8 @@ pub type Rows = Vec<Vec<f64>>;
 pub enum Request {
     /// One row of parts that sum to `value`, the largest first, each of the given precision.
     Split { value: Real, precisions: Vec<u32>, rounding: PartRounding },
+    /// A row for each point: `value` there, rounded to f32, and the rest, rounded to f64.
+    Table { value: Real, points: Vec<f64> },
     /// A row for the numerator and, if there is one, a row for the denominator, each from the
     /// constant term up.
     Approximation(Approximation, Format),
@@ -30,7 +32,7 @@ pub enum PartRounding {
     TowardZero,
 }
 
-/// `value(x) ≈ x^lowest_power · P(x^step) / Q(x^step)`, with the least largest relative error.
+/// `value(x) ≈ x^lowest_power · P(x^step) / Q(x^step)`, with the least largest error.
 #[derive(Clone, Debug)]
 pub struct Approximation {
     pub value: Real,
@@ -43,13 +45,24 @@ pub struct Approximation {
     pub terms: usize,
     /// The degree of Q, whose constant term is 1.
     pub denominator_degree: usize,
+    /// What the error at `x` is divided by. By default that makes it an error in ULP.
+    pub unit: Real,
 }
 
 impl Approximation {
     /// `value(x) ≈ P(x)`.
     pub fn polynomial(value: Real, interval: Interval, terms: usize) -> Self {
-        let leading = Vec::new();
-        Self { value, interval, lowest_power: 0, step: 1, leading, terms, denominator_degree: 0 }
+        let (leading, unit) = (Vec::new(), value.binade());
+        Self {
+            value,
+            interval,
+            lowest_power: 0,
+            step: 1,
+            leading,
+            terms,
+            denominator_degree: 0,
+            unit,
+        }
     }
 
     /// `value(x) ≈ x·P(x²)` for `|x| ≤ reach`.
@@ -68,6 +81,15 @@ impl Approximation {
 
     pub fn starting_with(self, leading: impl IntoIterator<Item = impl Into<Real>>) -> Self {
         Self { leading: leading.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub fn in_units_of(self, unit: Real) -> Self {
+        Self { unit, ..self }
+    }
+
+    /// Multiplies the error that is allowed at each `x`.
+    pub fn tolerating(self, factor: Real) -> Self {
+        Self { unit: self.unit.clone() * factor, ..self }
     }
 
     pub fn over_degree(self, denominator_degree: usize) -> Self {
@@ -89,6 +111,7 @@ impl fmt::Display for Request {
                     PartRounding::TowardZero => write!(f, ", rounded toward zero"),
                 }
             }
+            Self::Table { value, points } => write!(f, "{value} at {}", list(points)),
             Self::Approximation(approximation, format) => write!(f, "{approximation}, in {format}"),
             Self::Pieces { value, ends, terms } => {
                 write!(f, "{value} in pieces of {terms} terms between {}", list(ends))
@@ -99,13 +122,17 @@ impl fmt::Display for Request {
 
 impl fmt::Display for Approximation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { value, interval, lowest_power, step, leading, terms, denominator_degree } = self;
+        let Self { value, interval, lowest_power, step, leading, terms, denominator_degree, unit } =
+            self;
         write!(f, "{value} on {interval} as x^{lowest_power} P(x^{step}), P of {terms} terms")?;
         if !leading.is_empty() {
             write!(f, " starting {}", list(leading))?;
         }
         if *denominator_degree > 0 {
             write!(f, ", over Q(x^{step}) of degree {denominator_degree}")?;
+        }
+        if *unit != value.binade() {
+            write!(f, ", in units of {unit}")?;
         }
         Ok(())
     }

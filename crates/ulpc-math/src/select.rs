@@ -112,7 +112,9 @@ pub fn select_from<'k>(
         .clone()
         .filter_map(|kernel| Some((kernel, kernel.certificate.as_ref()?)))
         .filter(|(kernel, certificate)| meets(kernel, certificate, contract))
-        .filter_map(|(kernel, certificate)| Some((target.cost(&kernel.graph)?, kernel, certificate)))
+        .filter_map(|(kernel, certificate)| {
+            Some((target.cost(&kernel.graph)?, kernel, certificate))
+        })
         .min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.bound.total_cmp(&b.2.bound)));
     match cheapest {
         Some((_, kernel, certificate)) => Ok(Choice::Kernel(kernel, certificate)),

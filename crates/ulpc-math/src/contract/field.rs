@@ -94,7 +94,9 @@ fn number(text: &str, round: Round) -> Result<f64, String> {
         }
         _ => None,
     };
-    parsed.filter(|value| !value.is_nan()).ok_or_else(|| format!("`{}` is not a number", text.trim()))
+    parsed
+        .filter(|value| !value.is_nan())
+        .ok_or_else(|| format!("`{}` is not a number", text.trim()))
 }
 
 fn bound(text: &str) -> Result<f64, String> {

@@ -47,7 +47,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(&self, result: Value<f32>) -> Graph {
-        Graph::pruned(self.nodes.take(), result.id)
+        Graph::pruned(&self.nodes.borrow(), result.id)
     }
 
     /// Adds a node, or finds the same one.
@@ -64,7 +64,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn argument(&'a self) -> Value<'a, f32> {
-        self.node(Op::Argument, &[])
+        self.node(Op::Argument(0), &[])
     }
 
     pub fn constant<T: Scalar>(&'a self, value: T) -> Value<'a, T> {
@@ -76,9 +76,14 @@ impl<'a> Builder<'a> {
         self.constant(T::nearest(value))
     }
 
-    pub fn lookup<T: Float>(&'a self, table: &[f64], index: Value<u32>) -> Value<'a, T> {
-        assert!(table.len().is_power_of_two());
-        let entries = table.iter().map(|&entry| T::nearest(entry).raw_bits()).collect();
+    /// See [`Op::Lookup`]. The entries are rounded to `T`.
+    pub fn lookup<T: Float>(
+        &'a self,
+        table: impl Iterator<Item = f64>,
+        index: Value<u32>,
+    ) -> Value<'a, T> {
+        let entries: Vec<u64> = table.map(|entry| T::nearest(entry).raw_bits()).collect();
+        assert!(entries.len().is_power_of_two());
         self.node(Op::Lookup(entries), &[index.id])
     }
 

@@ -9,7 +9,7 @@ impl Graph {
             let operand = |index: usize| node.operands.get(index).map_or(0, |&id| values[id]);
             let from = node.operands.first().map_or(node.ty, |&id| self.nodes[id].ty);
             let bits = match node.op {
-                Op::Argument => argument.to_bits().into(),
+                Op::Argument(_) => argument.to_bits().into(),
                 _ => apply(node, from, [operand(0), operand(1), operand(2)]),
             };
             values.push(bits & (u64::MAX >> (64 - node.ty.bits())));
@@ -35,7 +35,7 @@ fn apply(node: &Node, from: Type, operands: [u64; 3]) -> u64 {
     };
     let float = from.is_float();
     match &node.op {
-        Op::Argument => unreachable!("the caller supplies the argument"),
+        Op::Argument(_) => unreachable!("the caller supplies the argument"),
         Op::Constant(bits) => *bits,
         Op::Neg => a ^ sign_bit,
         Op::Abs => a & !sign_bit,

@@ -42,7 +42,9 @@ impl Type {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 pub enum Op {
-    Argument,
+    /// By position.
+    #[strum(to_string = "Argument({0})")]
+    Argument(usize),
     /// The value's bits.
     #[strum(to_string = "Constant({0:x})")]
     Constant(u64),
@@ -92,16 +94,6 @@ pub struct Node {
     pub ty: Type,
 }
 
-impl Node {
-    /// The operands that are computed whether or not a branch is taken.
-    pub fn eager_operands(&self) -> Vec<NodeId> {
-        match self.op {
-            Op::Guard | Op::Rare => vec![self.operands[0], self.operands[2]],
-            _ => self.operands.clone(),
-        }
-    }
-}
-
 /// Nodes in dependency order. All contribute to the last, which is the result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
@@ -109,15 +101,26 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Keeps the nodes that `result` depends on.
-    fn pruned(mut nodes: Vec<Node>, result: NodeId) -> Self {
-        let kept = dependencies(&nodes, result, |node| node.operands.clone());
-        for node in &mut nodes {
-            for operand in &mut node.operands {
-                *operand = kept.partition_point(|id| id < operand);
+    /// Keeps the nodes that `result` depends on, in depth-first order, so that the hash does not
+    /// depend on the order in which a recipe happened to build them.
+    fn pruned(built: &[Node], result: NodeId) -> Self {
+        fn copy(
+            id: NodeId,
+            built: &[Node],
+            moved: &mut [Option<NodeId>],
+            kept: &mut Vec<Node>,
+        ) -> NodeId {
+            if moved[id].is_none() {
+                let operands =
+                    built[id].operands.iter().map(|&id| copy(id, built, moved, kept)).collect();
+                moved[id] = Some(kept.len());
+                kept.push(Node { operands, ..built[id].clone() });
             }
+            moved[id].unwrap_or_default()
         }
-        Self { nodes: kept.iter().map(|&id| nodes[id].clone()).collect() }
+        let mut nodes = Vec::new();
+        copy(result, built, &mut vec![None; built.len()], &mut nodes);
+        Self { nodes }
     }
 
     pub fn nodes(&self) -> &[Node] {
@@ -128,9 +131,17 @@ impl Graph {
         self.nodes.len() - 1
     }
 
-    /// `root` and what it needs when no further branch is taken, in dependency order.
-    pub fn common_path(&self, root: NodeId) -> Vec<NodeId> {
-        dependencies(&self.nodes, root, Node::eager_operands)
+    /// The nodes that run when no branch is taken.
+    pub fn common_path(&self) -> impl Iterator<Item = &Node> {
+        let mut needed = vec![false; self.nodes.len()];
+        needed[self.result()] = true;
+        for (id, node) in self.nodes.iter().enumerate().rev() {
+            let branches = matches!(node.op, Op::Guard | Op::Rare);
+            for (position, &operand) in node.operands.iter().enumerate() {
+                needed[operand] |= needed[id] && !(branches && position == 1);
+            }
+        }
+        self.nodes.iter().zip(needed).filter_map(|(node, needed)| needed.then_some(node))
     }
 
     pub fn uses_fma(&self) -> bool {
@@ -145,17 +156,6 @@ impl Graph {
             hex
         })
     }
-}
-
-fn dependencies(nodes: &[Node], root: NodeId, of: impl Fn(&Node) -> Vec<NodeId>) -> Vec<NodeId> {
-    let mut needed = vec![false; root + 1];
-    needed[root] = true;
-    for id in (0..=root).rev() {
-        if needed[id] {
-            of(&nodes[id]).into_iter().for_each(|operand| needed[operand] = true);
-        }
-    }
-    (0..=root).filter(|&id| needed[id]).collect()
 }
 
 impl fmt::Display for Graph {

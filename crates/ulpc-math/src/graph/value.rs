@@ -133,6 +133,19 @@ impl<'g, T: Integer> Value<'g, T> {
     }
 }
 
+impl<'g> Value<'g, u32> {
+    /// Whether the value is in `range`. The offset moves the range to the bottom of the signed
+    /// integers, because x86 compares only those in one instruction.
+    pub fn within(self, range: ops::RangeInclusive<u32>) -> Value<'g, bool> {
+        let offset = (1u32 << 31).wrapping_sub(*range.start());
+        (self + offset).less(range.end().wrapping_add(offset) + 1)
+    }
+
+    pub fn outside(self, range: ops::RangeInclusive<u32>) -> Value<'g, bool> {
+        self.within(range.end().wrapping_add(1)..=range.start().wrapping_sub(1))
+    }
+}
+
 impl<'g, T: Float> Value<'g, T> {
     pub fn bits(self) -> Value<'g, T::Bits> {
         self.unary(Op::Bitcast)
@@ -157,7 +170,10 @@ impl<'g, T: Float> Value<'g, T> {
     /// `self · factor + addend`, rounded once or twice as the builder's [`Arithmetic`] says.
     pub fn mul_add(self, factor: impl Operand<'g, T>, addend: impl Operand<'g, T>) -> Self {
         let (factor, addend) = (factor.into_value(self.graph), addend.into_value(self.graph));
+        let one = self.graph.float::<T>(1.0).id;
         match self.graph.arithmetic {
+            _ if self.id == one => factor + addend,
+            _ if factor.id == one => self + addend,
             Arithmetic::Fused => self.graph.node(Op::Fma, &[self.id, factor.id, addend.id]),
             Arithmetic::Unfused => self * factor + addend,
         }

@@ -21,7 +21,7 @@ pub fn unit_spacing<T: Float>() -> f64 {
 /// bits of the sum. Subtracting it again is exact.
 pub fn nearest_whole<T: Float>(x: Value<T>, scale: f64, bits_offset: u32) -> Whole<T> {
     let shifter = 1.5 * unit_spacing::<T>() + f64::from(bits_offset);
-    let shifted = if scale == 1.0 { x + shifter } else { x.mul_add(scale, shifter) };
+    let shifted = x.mul_add(scale, shifter);
     Whole { value: shifted - shifter, low_bits: shifted.bits() }
 }
 

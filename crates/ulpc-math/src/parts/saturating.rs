@@ -5,12 +5,13 @@
 
 use super::SIGN;
 use super::polynomial::horner;
+use super::reduction::nearest_whole;
 use super::rounding::round_correctly;
 use crate::graph::{Float, Value};
 use crate::real::Real;
 use crate::recipes::Rung;
 use crate::request::{Approximation, Request};
-use crate::{Interval, Operation};
+use crate::{Format, Interval, Operation};
 
 #[derive(Clone, Copy)]
 pub struct Saturating {
@@ -26,75 +27,123 @@ pub struct Saturating {
 /// Of the numerator and the denominator.
 pub type Degrees = (usize, usize);
 
+/// How the range is cut into pieces.
+#[derive(Clone, Copy)]
+pub enum Cut {
+    /// At equal steps, with 0 in the middle of the first piece.
+    Evenly,
+    /// At the leading bits of `1 + |x|·scale`, which spans this many binades. Pieces widen as the
+    /// function flattens, and numbering them takes one more operation.
+    Binades(u32),
+}
+
 impl Saturating {
-    /// `x·P(x²) / Q(x²)` for `|x| ≤ reach`, and its value at `reach` beyond. The slope at 0 is
-    /// exact, so a subnormal result is rounded from an almost exact product.
-    fn ratio<T: Float>(self, x: Value<f32>, reach: f64, degrees: Degrees) -> Option<Value<T>> {
-        let graph = x.graph;
+    /// `x·P(square) / Q(square)`, fitted up to `reach`. The slope at 0 is exact, so a subnormal
+    /// result is rounded from an almost exact product.
+    fn ratio<'g, T: Float>(
+        self,
+        x: Value<'g, T>,
+        square: Value<'g, T>,
+        reach: f64,
+        degrees: Degrees,
+    ) -> Option<Value<'g, T>> {
         let approximation = Approximation::odd(Real::X.apply(self.function), reach, degrees.0 + 1)
             .starting_with([(self.slope)()])
             .over_degree(degrees.1);
-        let rows = graph.request(Request::Approximation(approximation, T::FORMAT))?;
-        let x = graph.if_guarded(x.clamp_magnitude(reach), x).to::<T>();
-        let square = x * x;
-        Some(x * horner(square, &rows[0]) / horner(square, &rows[1]))
+        let rows = x.graph.request(Request::Approximation(approximation, Format::F64))?;
+        // With a highest coefficient of 1, the denominator's first step is a plain addition.
+        let [p, q] =
+            [0, 1].map(|row| Vec::from_iter(rows[row].iter().map(|c| c / rows[1][degrees.1])));
+        Some(x * horner(square, &p) / horner(square, &q))
+    }
+
+    fn in_f64(self, x: Value<f32>, degrees: Degrees) -> Option<Value<f64>> {
+        let x = x.graph.if_guarded(x.clamp_magnitude(self.flat_from), x).to::<f64>();
+        self.ratio(x, x * x, self.flat_from, degrees)
     }
 
     pub fn correct(self, degrees: Degrees, good_bits: u32) -> Rung {
         Rung::correct(Interval::within(self.flat_from), move |x| {
-            let accurate = self.ratio::<f64>(x, self.flat_from, self.accurate_degrees)?;
-            Some(round_correctly(self.ratio(x, self.flat_from, degrees)?, good_bits, accurate.to()))
+            let accurate = self.in_f64(x, self.accurate_degrees)?.to();
+            Some(round_correctly(self.in_f64(x, degrees)?, good_bits, accurate))
         })
     }
 
     /// A rational function in f64 lanes, whose error is too small to round past 1.
-    pub fn wide(self, goal: f64, degrees: Degrees) -> Rung {
-        Rung::new("wide", goal, Interval::within(self.flat_from), move |x| {
-            Some(self.ratio::<f64>(x, self.flat_from, degrees)?.to())
+    pub fn wide(self, degrees: Degrees) -> Rung {
+        Rung::new("high", 1.0, Interval::within(self.flat_from), move |x| {
+            Some(self.in_f64(x, degrees)?.to())
         })
     }
 
-    /// A rational function in f32 that is fitted up to `reach`, where it must have passed 1.
-    /// A clamp of the result holds it there.
+    /// A rational function in f32, fitted up to `reach`, that goes on to pass 1. Its result is
+    /// clamped, so only the square needs a guard: beyond it the result grows as `x` does.
     pub fn rational(self, name: &str, goal: f64, reach: f64, degrees: Degrees) -> Rung {
-        Rung::new(name, goal, Interval::within(reach), move |x| {
-            Some(self.ratio::<f32>(x, reach, degrees)?.clamp_magnitude(1.0))
+        Rung::new(name, goal, Interval::within(self.flat_from), move |x| {
+            let square =
+                x.graph.if_guarded((x * x).at_most(self.flat_from * self.flat_from), x * x);
+            Some(self.ratio(x, square, reach, degrees)?.clamp_magnitude(1.0))
         })
     }
 
     /// A polynomial for each of `count` pieces, with coefficients from tables that are small
     /// enough to live in registers.
     ///
-    /// `1 + |x|·scale` spans `binades` binades, and its leading bits number the piece, so pieces
-    /// widen as the function flattens. Each has a centre at which the function is almost a float
-    /// (Gal's method), which leaves the last operation as the only large rounding error.
-    pub fn pieces(self, goal: f64, count: u32, binades: u32, terms: usize) -> Rung {
-        let per_binade = count / binades;
-        let position = move |piece: u32| {
-            f64::from((per_binade + piece % per_binade) << (piece / per_binade))
-                / f64::from(per_binade)
-        };
+    /// Each piece has a centre at which the function is almost a float (Gal's method), which
+    /// leaves the last operation as the only large rounding error.
+    pub fn pieces(self, name: &str, goal: f64, count: u32, cut: Cut, terms: usize) -> Rung {
         // Rounded down to a short number, so that `flat_from` falls inside the last piece.
-        let scale = ((position(count) - 1.0) / self.flat_from * 1024.0 - 1.0).floor() / 1024.0;
-        let name = format!("table{count}x{terms}");
-        Rung::new(&name, goal, Interval::within(self.flat_from), move |x| {
-            let graph = x.graph;
-            let ends = (0..=count).map(|piece| (position(piece) - 1.0) / scale);
-            let ends = ends.map(|end| (end * 1e4).round() / 1e4).collect();
-            let value = Real::X.apply(self.function);
-            let rows = graph.request(Request::Pieces { value, ends, terms })?;
+        let scale = (cut.start(count, count) / self.flat_from * 1024.0 - 1.0).floor() / 1024.0;
+        Rung::new(
+            &format!("{name}.table{count}"),
+            goal,
+            Interval::within(self.flat_from),
+            move |x| {
+                let graph = x.graph;
+                let ends =
+                    (0..=count).map(|piece| (cut.start(piece, count) / scale * 1e4).round() / 1e4);
+                let value = Real::X.apply(self.function);
+                let mut rows =
+                    graph.request(Request::Pieces { value, ends: ends.collect(), terms })?;
+                // Below 1 ULP, the first piece's leading term must enter the sum unrounded, as its base.
+                let r_is_a_base = goal <= 1.0;
+                if !r_is_a_base {
+                    rows[0][2] += 1.0;
+                }
 
-            let magnitude = graph.if_guarded(x.abs().at_most(self.flat_from), x.abs());
+                let magnitude = graph.if_guarded(x.abs().at_most(self.flat_from), x.abs());
+                let piece = cut.number(magnitude, scale, count);
+                let column =
+                    |index: usize| graph.lookup::<f32>(rows.iter().map(|row| row[index]), piece);
+                let r = magnitude - column(0);
+                let base = if r_is_a_base { column(1).at_least(r) } else { column(1) };
+                let coefficients: Vec<_> = (2..2 + terms).map(column).collect();
+                Some(r.mul_add(horner(r, &coefficients), base).flip_sign(x.bits() & SIGN))
+            },
+        )
+    }
+}
+
+impl Cut {
+    /// The value of `|x|·scale` at which one of `count` pieces starts.
+    fn start(self, piece: u32, count: u32) -> f64 {
+        match self {
+            Self::Evenly => (f64::from(piece) - 0.5).max(0.0),
+            Self::Binades(binades) => {
+                let each = count / binades;
+                f64::from((each + piece % each) << (piece / each)) / f64::from(each) - 1.0
+            }
+        }
+    }
+
+    /// An integer whose low bits number the piece that holds `magnitude`.
+    fn number(self, magnitude: Value<f32>, scale: f64, count: u32) -> Value<u32> {
+        match self {
+            Self::Evenly => nearest_whole(magnitude, scale, 0).low_bits,
             // Doubled, so that the first binade has an exponent field whose low bits are 0.
-            let piece = magnitude.mul_add(2.0 * scale, 2.0).bits() >> (23 - per_binade.ilog2());
-            let column = |index: usize| {
-                let entries: Vec<f64> = rows.iter().map(|row| row[index]).collect();
-                graph.lookup::<f32>(&entries, piece)
-            };
-            let r = magnitude - column(0);
-            let coefficients: Vec<_> = (2..2 + terms).map(column).collect();
-            let result = r.mul_add(horner(r, &coefficients), column(1).at_least(r));
-            Some(result.flip_sign(x.bits() & SIGN))
-        })
+            Self::Binades(binades) => {
+                magnitude.mul_add(2.0 * scale, 2.0).bits() >> (23 - (count / binades).ilog2())
+            }
+        }
     }
 }

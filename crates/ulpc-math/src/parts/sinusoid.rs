@@ -26,22 +26,30 @@ pub enum Phase {
 pub struct HalfTurns {
     /// The largest `|x|` that the reduction serves.
     pub limit: f64,
-    /// The precisions of the parts of π.
-    pub parts: &'static [u32],
+    pub pi: Pi,
     pub terms: usize,
     pub peak: Peak,
 }
 
-/// How a polynomial is kept from passing 1 at π/2.
+/// How `k·π` is subtracted.
+#[derive(Clone, Copy)]
+pub enum Pi {
+    /// In parts of these precisions.
+    Parts(&'static [u32]),
+    /// One f32 part, with its excess over π given back as a fraction of `x`. By luck of rounding
+    /// that is more accurate than a second part, and saves the third on small arguments.
+    Proportional,
+}
+
+/// How a polynomial is kept from passing 1 at π/2, and made to reach it for `cos(0)`.
 #[derive(Clone, Copy)]
 pub enum Peak {
     /// It is accurate enough to round to 1.
     Accurate,
-    /// It is fitted to a curve that is lower by this fraction there.
-    Lowered(f64),
-    /// It is fitted to a curve that is higher by this fraction there, and clamped. That makes
-    /// the peak exactly 1, as `cos(0)` needs.
-    Clamped(f64),
+    /// Its error is made to vanish at the peak, where it is fitted to 1 less this much.
+    Pinned(f64),
+    /// It overshoots, and the result is clamped.
+    Clamped,
 }
 
 impl Phase {
@@ -61,33 +69,45 @@ impl Phase {
 
     /// The method that reaches 1 ULP in f32. It needs FMA.
     pub fn quarter_turns(self, limit: f64, parts: [u32; 3]) -> Rung {
-        Rung::new("quarters", 1.0, Interval::within(limit), move |x| {
+        Rung::new("high", 1.0, Interval::within(limit), move |x| {
             self.guard(x, limit, self.by_quarter_turns(x, parts)?)
         })
     }
 
     /// Sends finite arguments beyond `limit` to the accurate pass. Every core turns an infinity
     /// into NaN by itself.
-    fn guard<'g>(self, x: Value<'g, f32>, limit: f64, core: Value<'g, f32>) -> Option<Value<'g, f32>> {
+    fn guard<'g>(
+        self,
+        x: Value<'g, f32>,
+        limit: f64,
+        core: Value<'g, f32>,
+    ) -> Option<Value<'g, f32>> {
         let (magnitude, limit) = (x.abs().bits(), (limit as f32).to_bits());
-        let huge = (magnitude - (limit + 1)).less_unsigned(f32::INFINITY.to_bits() - (limit + 1));
+        let huge = magnitude.within(limit + 1..=f32::MAX.to_bits());
         let edge = x.graph.rare(huge, self.accurate(x)?, core);
         Some(x.graph.guard(magnitude.greater(limit), edge, core))
     }
 
     /// `sin(x) = (−1)^k sin(x − kπ)`, and `cos(x) = (−1)^k sin((k + ½)π − |x|)`.
     fn by_half_turns<T: Float>(self, x: Value<f32>, plan: HalfTurns) -> Option<Value<T>> {
-        let (k, r) = match self {
+        // The cosine's `r` is negated, and so are its `x` and `k`.
+        let (k, x, multiple, rounding) = match self {
             Self::Sine => {
-                let pi = x.graph.split(Real::Pi, plan.parts, PartRounding::TowardZero)?;
                 let k = nearest_whole(x.to::<T>(), FRAC_1_PI, 0);
-                (k, subtract_multiple(x.to(), k.value, &pi))
+                (k, x.to(), k.value, PartRounding::TowardZero)
             }
             Self::Cosine => {
-                let pi = x.graph.split(Real::Pi, plan.parts, PartRounding::Nearest)?;
-                let magnitude = x.abs().to::<T>();
-                let k = nearest_half(magnitude, FRAC_1_PI);
-                (k, subtract_multiple(-magnitude, -k.value, &pi))
+                let k = nearest_half(x.abs().to::<T>(), FRAC_1_PI);
+                (k, -x.abs().to::<T>(), -k.value, PartRounding::Nearest)
+            }
+        };
+        let r = match plan.pi {
+            Pi::Parts(bits) => {
+                subtract_multiple(x, multiple, &x.graph.split(Real::Pi, bits, rounding)?)
+            }
+            Pi::Proportional => {
+                let pi = x.graph.split(Real::Pi, &[24, 53], PartRounding::Nearest)?;
+                x.mul_add(-pi[1] / PI, subtract_multiple(x, multiple, &pi[..1]))
             }
         };
         sine_of_reduced(k, r, plan.terms, plan.peak)
@@ -132,8 +152,7 @@ impl Phase {
         let entry = x.abs().at_least(2.0).bits() >> 27;
         // 24 bits times 29 fit an f64, so the first two products are exact.
         let [high, middle, low] = [0, 1, 2].map(|part| {
-            let column: Vec<f64> = entries.iter().map(|parts| parts[part]).collect();
-            x.abs().to::<f64>() * graph.lookup(&column, entry)
+            x.abs().to::<f64>() * graph.lookup(entries.iter().map(|parts| parts[part]), entry)
         });
         let k = match self {
             Self::Sine => nearest_whole(high + middle, 1.0, 0),
@@ -166,20 +185,19 @@ fn sine_of_reduced<'g, T: Float>(
     peak: Peak,
 ) -> Option<Value<'g, T>> {
     let sine = Real::X.apply(Operation::Sin);
-    let from_zero_to_peak = Real::X * Real::X / (Real::Pi * Real::Pi / 4.0);
-    let curve = match peak {
-        Peak::Accurate => sine,
-        Peak::Lowered(fraction) => sine * (1.0 - fraction * from_zero_to_peak),
-        Peak::Clamped(fraction) => sine * (1.0 + fraction * from_zero_to_peak),
+    let near_peak = (Real::X / (Real::Pi / 2.0)).pow(16.0);
+    let approximation = match peak {
+        Peak::Accurate | Peak::Clamped => Approximation::odd(sine, FRAC_PI_2 * OVERSHOOT, terms),
+        Peak::Pinned(drop) => Approximation::odd(sine - drop * near_peak.clone(), FRAC_PI_2, terms)
+            .tolerating(1.00001 - near_peak),
     };
-    let approximation = Approximation::odd(curve, FRAC_PI_2 * OVERSHOOT, terms);
     let coefficients = r.graph.fit::<T>(approximation.starting_with([1.0]))?;
 
     let square = r * r;
     // Adding +0 makes the cube of −0 a +0. The polynomial is negative, so the sum stays −0.
     let cube = r.mul_add(square, 0.0);
     let mut result = cube.mul_add(horner(square, &coefficients[1..]), r);
-    if let Peak::Clamped(_) = peak {
+    if let Peak::Clamped = peak {
         result = result.clamp_magnitude(1.0);
     }
     Some(result.flip_sign(k.low_bits << (T::TYPE.bits() - 1)))

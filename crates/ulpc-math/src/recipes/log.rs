@@ -8,7 +8,7 @@ use crate::graph::Value;
 use crate::parts::polynomial::horner;
 use crate::parts::rounding::round_correctly;
 use crate::real::Real;
-use crate::request::Approximation;
+use crate::request::{Approximation, Request};
 use crate::{Interval, Operation};
 
 pub const RECIPE: Recipe = Recipe {
@@ -26,17 +26,16 @@ const LN_2_PER_UNIT: f64 = LN_2 / EXPONENT_UNIT as f64;
 
 fn rungs() -> Vec<Rung> {
     let correct = Rung::correct(CORE, |x| {
-        guard(x, round_correctly(by_quotient(split(x, FRAC_1_SQRT_2), 6)?, 42, accurate(x)?))
+        guard(x, round_correctly(by_quotient(split(x, FRAC_1_SQRT_2), 5)?, 36, accurate(x)?))
     });
-    let wide = Rung::new("wide", 1.0, CORE, |x| {
-        guard(x, by_quotient(split(x, FRAC_1_SQRT_2), 4)?.to())
-    });
+    let wide =
+        Rung::new("high", 1.0, CORE, |x| guard(x, by_quotient(split(x, FRAC_1_SQRT_2), 4)?.to()));
     vec![
         correct.clone(),
-        by_polynomial("high", 1.0, 9),
-        by_polynomial("high10", 1.0, 10),
-        by_polynomial("medium", 4.0, 8),
-        by_polynomial("degree6", 256.0, 6),
+        by_polynomial("high", 1.0, 10),
+        by_polynomial("degree9", 1.5, 9),
+        by_table("medium", 4.0, 8, 5),
+        by_table("medium", 4.0, 16, 4),
         by_polynomial("low", LOW, 5),
         correct.without_fma(),
         wide.without_fma(),
@@ -51,16 +50,44 @@ fn split(x: Value<f32>, lowest: f32) -> (Value<f32>, Value<f32>) {
     (exponent.to(), (x.bits() - exponent).as_float())
 }
 
-/// `log(1 + r) ≈ r·P(r)` in f32, where `r = m − 1` is exact.
+/// `log(1 + r) ≈ r·P(r)`.
+fn log1p(reach: f64, terms: usize) -> Approximation {
+    let value = Real::X.apply(Operation::Log1p);
+    let approximation = Approximation::polynomial(value, Interval::within(reach), terms);
+    approximation.times_power(1).starting_with([1.0])
+}
+
+/// `log(m) = log(1 + r) − log(v)`, where a table gives a `v` near `1/m`, and `r = m·v − 1`.
+fn by_table(name: &str, goal: f64, pieces: u32, terms: usize) -> Rung {
+    let width = EXPONENT_UNIT / pieces;
+    // Floats below 1 are twice as dense, so this centres a piece on 1, where `v` is 1.
+    let lowest = 1f32.to_bits() - pieces / 2 * width - 2 * width / 3;
+    Rung::new(&format!("{name}.table{pieces}"), goal, CORE, move |x| {
+        let end = |piece: u32| f32::from_bits(lowest + piece * width);
+        let inverse = |piece: u32| {
+            if piece == pieces / 2 { 1.0 } else { 2.0 / (end(piece) + end(piece + 1)) }
+        };
+        let points: Vec<f64> = (0..pieces).map(|piece| inverse(piece).into()).collect();
+        let value = 0.0 - Real::X.apply(Operation::Log);
+        let logarithms = x.graph.request(Request::Table { value, points: points.clone() })?;
+
+        let (k, m) = split(x, f32::from_bits(lowest));
+        let piece = (x.bits() - lowest) >> width.ilog2();
+        let r = m.mul_add(x.graph.lookup::<f32>(points.into_iter(), piece), -1.0);
+        let of_piece = x.graph.lookup::<f32>(logarithms.iter().map(|parts| parts[0]), piece);
+        let reach = (1e4 * 0.5 / (f64::from(pieces) + 5.0 / 6.0)).ceil() / 1e4;
+        let p = x.graph.fit::<f32>(log1p(reach, terms))?;
+        guard(x, k.mul_add(LN_2_PER_UNIT, r.mul_add(horner(r, &p), of_piece)))
+    })
+}
+
+/// One polynomial in `r = m − 1`, which is exact.
 fn by_polynomial(name: &str, goal: f64, terms: usize) -> Rung {
-    const LOWEST: f32 = 2.0 / 3.0;
     Rung::new(name, goal, CORE, move |x| {
-        let (k, m) = split(x, LOWEST);
+        let (k, m) = split(x, 2.0 / 3.0);
         let r = m - 1.0;
-        let log1p = Real::X.apply(Operation::Log1p);
-        let approximation = Approximation::polynomial(log1p, Interval::within(0.33334), terms);
-        let p = x.graph.fit::<f32>(approximation.times_power(1).starting_with([1.0]))?;
-        let core = if goal <= 1.0 {
+        let p = x.graph.fit::<f32>(log1p(0.33334, terms))?;
+        let core = if goal < 2.0 {
             // One more product lets the leading term `r` enter the sum unrounded.
             k.mul_add(LN_2_PER_UNIT, (r * r).mul_add(horner(r, &p[1..]), r))
         } else {
@@ -72,7 +99,10 @@ fn by_polynomial(name: &str, goal: f64, terms: usize) -> Rung {
 
 /// `log(m) = 2·atanh(s)` in f64, where `s = (m − 1) / (m + 1)`. The series is odd and `s` is
 /// below 0.172, so few terms serve, and the division runs beside the multiplications.
-fn by_quotient<'g>((k, m): (Value<'g, f32>, Value<'g, f32>), terms: usize) -> Option<Value<'g, f64>> {
+fn by_quotient<'g>(
+    (k, m): (Value<'g, f32>, Value<'g, f32>),
+    terms: usize,
+) -> Option<Value<'g, f64>> {
     let m = m.to::<f64>();
     let s = (m - 1.0) / (m + 1.0);
     let approximation = Approximation::odd(2.0 * Real::X.apply(Operation::Atanh), 0.1716, terms);
@@ -91,12 +121,12 @@ fn accurate(x: Value<f32>) -> Option<Value<f32>> {
 
 fn guard<'g>(x: Value<'g, f32>, core: Value<'g, f32>) -> Option<Value<'g, f32>> {
     let graph = x.graph;
-    let outside = (x.bits() - EXPONENT_UNIT).greater_unsigned(f32::MAX.to_bits() - EXPONENT_UNIT);
+    let outside = x.bits().outside(f32::MIN_POSITIVE.to_bits()..=f32::MAX.to_bits());
 
     let edge = x.less(f64::INFINITY).select(core, x);
     let edge = x.equals(0.0).select(graph.float(f64::NEG_INFINITY), edge);
     // A NaN with every bit set makes the selection a single OR.
     let edge = x.less(0.0).select(graph.constant(f32::from_bits(u32::MAX)), edge);
-    let subnormal = (x.bits() - 1).less_unsigned(EXPONENT_UNIT - 1);
+    let subnormal = x.bits().within(1..=EXPONENT_UNIT - 1);
     Some(graph.guard(outside, graph.rare(subnormal, accurate(x)?, edge), core))
 }

@@ -10,7 +10,7 @@ mod tanh;
 use std::rc::Rc;
 
 use crate::contract::CORRECTLY_ROUNDED;
-use crate::graph::{Arithmetic, Value};
+use crate::graph::{Arithmetic, Form, Value};
 use crate::{Interval, Operation};
 
 pub const RECIPES: &[&Recipe] =
@@ -48,6 +48,7 @@ pub struct Rung {
     pub arithmetic: Arithmetic,
     /// Where the bare core is right.
     pub core: Interval,
+    pub forms: &'static [Form],
     pub build: Rc<Build>,
 }
 
@@ -60,7 +61,8 @@ impl Rung {
         build: impl for<'g> Fn(Value<'g, f32>) -> Option<Value<'g, f32>> + 'static,
     ) -> Self {
         let (label, build) = (label.to_owned(), Rc::new(build));
-        Self { label, goal, arithmetic: Arithmetic::Fused, core, build }
+        let forms = &[Form::Guarded, Form::Core];
+        Self { label, goal, arithmetic: Arithmetic::Fused, core, forms, build }
     }
 
     pub fn correct(
@@ -68,6 +70,11 @@ impl Rung {
         build: impl for<'g> Fn(Value<'g, f32>) -> Option<Value<'g, f32>> + 'static,
     ) -> Self {
         Self::new("correct", CORRECTLY_ROUNDED, core, build)
+    }
+
+    /// For a core so narrow that a guarded form would take its rare path too often.
+    pub fn core_only(self) -> Self {
+        Self { forms: &[Form::Core], ..self }
     }
 
     pub fn without_fma(self) -> Self {

@@ -1,7 +1,7 @@
 //! `tanh(x)`. The methods are in [`crate::parts::saturating`].
 
 use super::{LOW, Recipe, Rung, Symmetry};
-use crate::parts::saturating::Saturating;
+use crate::parts::saturating::{Cut, Saturating};
 use crate::real::Real;
 use crate::{Interval, Operation};
 
@@ -21,21 +21,17 @@ const TANH: Saturating = Saturating {
 };
 
 fn rungs() -> Vec<Rung> {
-    vec![
-        TANH.correct((6, 6), 39),
-        TANH.pieces(1.0, 32, 4, 4),
-        TANH.pieces(1.0, 32, 4, 5),
-        TANH.pieces(1.0, 16, 4, 5),
-        TANH.pieces(1.0, 16, 4, 6),
-        TANH.pieces(1.0, 8, 4, 7),
-        TANH.pieces(4.0, 8, 4, 6),
-        TANH.wide(1.0, (4, 5)),
-        TANH.rational("medium", 4.0, 9.0, (4, 4)),
+    let portable = [
+        TANH.correct((5, 6), 37),
+        TANH.wide((4, 5)),
+        TANH.rational("rational", 8.0, 9.0, (4, 4)),
         TANH.rational("low", LOW, 5.0, (2, 2)),
-        TANH.rational("low12", LOW, 4.5, (1, 2)),
-        TANH.correct((6, 6), 39).without_fma(),
-        TANH.wide(1.0, (4, 5)).without_fma(),
-        TANH.rational("medium", 4.0, 9.0, (4, 4)).without_fma(),
-        TANH.rational("low", LOW, 5.0, (2, 2)).without_fma(),
-    ]
+    ];
+    let by_table = [
+        TANH.pieces("high", 1.0, 8, Cut::Binades(4), 7),
+        TANH.pieces("high", 1.0, 16, Cut::Binades(4), 5),
+        TANH.pieces("medium", 4.0, 8, Cut::Binades(4), 6),
+        TANH.pieces("medium", 4.0, 16, Cut::Binades(4), 5),
+    ];
+    [&portable[..], &by_table, &portable.clone().map(Rung::without_fma)].concat()
 }

@@ -1,0 +1,44 @@
+# Each target installs the Debian packages that it lacks. INSTALL=no skips that.
+
+BUILD_PACKAGES := g++ llvm-22-dev clang-22 lld-22 libpolly-22-dev libzstd-dev
+CERTIFY_PACKAGES := $(BUILD_PACKAGES) libmpfr-dev libmpc-dev
+# The benchmark's CORE-MATH crate binds its C through libclang.
+BENCH_PACKAGES := $(BUILD_PACKAGES) libclang-22-dev
+TEST_PACKAGES := $(CERTIFY_PACKAGES) $(BENCH_PACKAGES) llvm-22-tools clang-tidy-22 shellcheck \
+	qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
+
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+ULPC := $(TARGET_DIR)/release/ulpc
+LLVM_CONFIG ?= llvm-config-22
+
+.PHONY: build demo test lint certify bench
+
+build:
+	@scripts/install.sh $(BUILD_PACKAGES)
+	cargo build --locked --release --package ulpc
+
+demo: build
+	@examples/demo/run.sh $(ULPC) "$$($(LLVM_CONFIG) --bindir)/clang" $(TARGET_DIR)/demo
+
+test: lint
+	cargo test --locked --workspace
+
+lint:
+	@scripts/install.sh $(sort $(TEST_PACKAGES))
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	shellcheck .ci/run scripts/*.sh examples/*/*.sh
+	clang-tidy-22 --quiet examples/*/*.c crates/ulpc/tests/programs/*.c -- -Wall -Wextra
+	clang-tidy-22 --quiet crates/*/src/ffi/*.cpp -- -Wall -Wextra -std=c++17 \
+		-isystem "$$($(LLVM_CONFIG) --includedir)"
+
+# ARGS go to the program, as in: make certify ARGS="exp --trial"
+certify:
+	@scripts/install.sh $(CERTIFY_PACKAGES)
+	cargo run --locked --release --bin ulpc-certify -- $(ARGS)
+
+bench: build
+	@scripts/install.sh $(BENCH_PACKAGES)
+	@scripts/install-peers.sh $(TARGET_DIR)/peers
+	cargo run --locked --release --package ulpc-bench -- \
+		--peers $(TARGET_DIR)/peers --ulpc $(ULPC) $(ARGS)

@@ -1,0 +1,111 @@
+//! The peers: SVML, SLEEF, glibc's libmvec and CORE-MATH, each called from a loop of its own.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use ulpc_llvm::llvm_tool;
+
+use crate::contestant::{Code, Contestant, Loaded, chained_loop, signature};
+use crate::inputs::Function;
+
+/// An instruction set, and each library's name for it.
+pub struct InstructionSet {
+    pub name: &'static str,
+    pub target: &'static str,
+    lanes: usize,
+    svml: &'static str,
+    sleef: &'static str,
+    libmvec: char,
+}
+
+pub const INSTRUCTION_SETS: &[InstructionSet] = &[
+    InstructionSet {
+        name: "AVX2",
+        target: "x86-64-v3",
+        lanes: 8,
+        svml: "l9",
+        sleef: "avx2",
+        libmvec: 'd',
+    },
+    InstructionSet {
+        name: "AVX-512",
+        target: "x86-64-v4",
+        lanes: 16,
+        svml: "z0",
+        sleef: "avx512f",
+        libmvec: 'e',
+    },
+];
+
+pub struct Peers {
+    pub array: Vec<Contestant>,
+    /// glibc's scalar function.
+    pub chained: Contestant,
+}
+
+pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result<Peers> {
+    Loaded::open(&folder.join("libintlc.so.5"), true)?;
+    let svml = Loaded::open(&folder.join("libsvml.so"), true)?;
+    let sleef = Loaded::open(&folder.join("libsleef.so"), true)?;
+    let libmvec = Loaded::open(Path::new("libmvec.so.1"), true)?;
+
+    let (name, lanes) = (function.operation, set.lanes);
+    // The symbols of one instruction set, so that no dispatcher can disfavour this CPU.
+    let of_svml = [("_cr", 0.5), ("_ha", 1.0), ("", 4.0), ("_ep", 4096.0)].map(|(grade, bound)| {
+        ("SVML", svml, format!("__svml_{name}f{lanes}{grade}_{}", set.svml), bound)
+    });
+    let of_sleef = [("u10", 1.0), ("u35", 3.5)].map(|(grade, bound)| {
+        ("SLEEF", sleef, format!("Sleef_{name}f{lanes}_{grade}{}", set.sleef), bound)
+    });
+    let of_libmvec = ("libmvec", libmvec, format!("_ZGV{}N{lanes}v_{name}f", set.libmvec), 4.0);
+    let all = of_svml.into_iter().chain(of_sleef).chain([of_libmvec]);
+    let entries: Vec<_> = all.filter(|(_, library, symbol, _)| library.exports(symbol)).collect();
+
+    let mut source = format!(
+        "#include <math.h>\ntypedef float V __attribute__((vector_size({})));\n",
+        4 * lanes
+    );
+    source += &chained_loop("chained", &format!("{name}f"));
+    for (_, _, symbol, _) in &entries {
+        source += &format!(
+            "V {symbol}(V);\n{} {{ for (unsigned long i = 0; i < n; i += {lanes}) \
+             *(V *)(out + i) = {symbol}(*(const V *)(in + i)); }}\n",
+            signature(&format!("loop{symbol}"))
+        );
+    }
+    let loops = compile(&source, set.target)?;
+
+    let mut array = vec![Contestant {
+        name: "CORE-MATH".into(),
+        bound: 0.5,
+        code: Code::Rust(function.core_math),
+    }];
+    for (name, _, symbol, bound) in entries {
+        array.push(Contestant {
+            name: name.into(),
+            bound,
+            code: loops.array_loop(&format!("loop{symbol}"))?,
+        });
+    }
+    Ok(Peers {
+        array,
+        chained: Contestant {
+            name: "glibc".into(),
+            bound: 1.0,
+            code: loops.array_loop("chained")?,
+        },
+    })
+}
+
+fn compile(source: &str, target: &str) -> Result<Loaded> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("peers.c"), source)?;
+    let status = Command::new(llvm_tool("clang"))
+        .current_dir(&folder)
+        .args(["-O3", &format!("-march={target}"), "-fno-plt", "-fPIC", "-shared", "-fuse-ld=lld"])
+        .args(["peers.c", "-o", "peers.so", "-lm"])
+        .status()?;
+    ensure!(status.success(), "clang could not compile the peers' loops");
+    Loaded::open(&folder.path().join("peers.so"), false)
+}

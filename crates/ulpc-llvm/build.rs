@@ -1,0 +1,22 @@
+//! Compiles the C++ shim, and records where LLVM's programs are.
+
+use std::env;
+use std::process::Command;
+
+fn llvm_config(option: &str) -> String {
+    let program = env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys found llvm-config");
+    let output = Command::new(program).arg(option).output().expect("llvm-config runs");
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed=src/ffi/shim.cpp");
+    println!("cargo::rustc-env=LLVM_BINDIR={}", llvm_config("--bindir"));
+    cc::Build::new()
+        .cpp(true)
+        .std("c++17")
+        .flag("-fno-rtti")
+        .flag(format!("-isystem{}", llvm_config("--includedir")))
+        .file("src/ffi/shim.cpp")
+        .compile("ulpc_shim");
+}

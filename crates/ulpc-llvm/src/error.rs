@@ -1,0 +1,12 @@
+//! Why a compilation failed.
+
+/// A message that names the place and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub(crate) String);
+
+impl Error {
+    pub(crate) fn at(place: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
+        Self(format!("{place}: {cause}"))
+    }
+}

@@ -1,0 +1,171 @@
+//! A module, together with the context that owns it.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
+
+use llvm_sys::LLVMDiagnosticSeverity;
+use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
+use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::*;
+use llvm_sys::ir_reader::LLVMParseIRInContext2;
+use llvm_sys::linker::LLVMLinkModules2;
+use llvm_sys::prelude::*;
+
+use super::value::chain;
+use super::{Type, Value, c_string, initialise, owned_text};
+
+/// What LLVM reported through the context, which is the only sign of some failures.
+#[derive(Default)]
+struct Diagnostics {
+    errors: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub struct Module {
+    pub(super) context: LLVMContextRef,
+    pub(super) raw: LLVMModuleRef,
+    /// Boxed, because the context holds its address.
+    diagnostics: Box<RefCell<Diagnostics>>,
+}
+
+extern "C" fn record(info: LLVMDiagnosticInfoRef, diagnostics: *mut c_void) {
+    // SAFETY: the pointer is that of `Module::diagnostics`, which outlives the context.
+    let mut diagnostics = unsafe { &*diagnostics.cast::<RefCell<Diagnostics>>() }.borrow_mut();
+    let list = match llvm!(LLVMGetDiagInfoSeverity(info)) {
+        LLVMDiagnosticSeverity::LLVMDSError => &mut diagnostics.errors,
+        LLVMDiagnosticSeverity::LLVMDSWarning => &mut diagnostics.warnings,
+        _ => return,
+    };
+    list.push(owned_text(llvm!(LLVMGetDiagInfoDescription(info))));
+}
+
+/// Copies and frees a buffer that LLVM handed over.
+pub(super) fn owned_bytes(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+    let (start, length) = llvm!((LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)));
+    let bytes = llvm!(std::slice::from_raw_parts(start.cast(), length)).to_vec();
+    llvm!(LLVMDisposeMemoryBuffer(buffer));
+    bytes
+}
+
+pub(super) fn buffer(bytes: &[u8], name: &str) -> LLVMMemoryBufferRef {
+    let (start, name) = (bytes.as_ptr().cast(), c_string(name));
+    llvm!(LLVMCreateMemoryBufferWithMemoryRangeCopy(start, bytes.len(), name.as_ptr()))
+}
+
+impl Module {
+    /// Reads text or bitcode, and verifies it. The error is LLVM's, and names its place.
+    pub fn parse(bytes: &[u8], name: &str) -> Result<Self, String> {
+        initialise();
+        let context = llvm!(LLVMContextCreate());
+        let mut module = Self { context, raw: null_mut(), diagnostics: Box::default() };
+        let diagnostics = std::ptr::from_ref(&*module.diagnostics).cast_mut().cast();
+        llvm!(LLVMContextSetDiagnosticHandler(context, Some(record), diagnostics));
+        module.raw = module.read(bytes, name)?;
+        if llvm!(LLVMGetModuleDebugMetadataVersion(module.raw) != LLVMDebugMetadataVersion()) {
+            module.strip_debug_info();
+        }
+        module.verify().map_err(|cause| format!("{name}: invalid IR: {cause}"))?;
+        Ok(module)
+    }
+
+    fn read(&self, bytes: &[u8], name: &str) -> Result<LLVMModuleRef, String> {
+        let (source, mut raw, mut message) = (buffer(bytes, name), null_mut(), null_mut());
+        let failed = llvm!(LLVMParseIRInContext2(self.context, source, &mut raw, &mut message));
+        llvm!(LLVMDisposeMemoryBuffer(source));
+        if failed != 0 {
+            return Err(owned_text(message).trim_end().replacen(" error:", "", 1));
+        }
+        Ok(raw)
+    }
+
+    pub fn verify(&self) -> Result<(), String> {
+        let (action, mut message) = (LLVMVerifierFailureAction::LLVMReturnStatusAction, null_mut());
+        let failed = llvm!(LLVMVerifyModule(self.raw, action, &mut message));
+        let message = owned_text(message);
+        if failed != 0 { Err(message.trim_end().to_owned()) } else { Ok(()) }
+    }
+
+    /// Adds the definitions in `text`. They replace declarations of the same names.
+    pub fn link_text(&self, text: &str) -> Result<(), String> {
+        let added = self.read(text.as_bytes(), "generated IR")?;
+        llvm!({
+            LLVMSetTarget(added, LLVMGetTarget(self.raw));
+            LLVMSetDataLayout(added, LLVMGetDataLayoutStr(self.raw));
+            LLVMLinkModules2(self.raw, added);
+        });
+        self.take_errors()
+    }
+
+    pub(super) fn take_errors(&self) -> Result<(), String> {
+        let errors = std::mem::take(&mut self.diagnostics.borrow_mut().errors);
+        if errors.is_empty() { Ok(()) } else { Err(errors.join("\n").trim_end().to_owned()) }
+    }
+
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.diagnostics.borrow_mut().warnings)
+    }
+
+    pub fn triple(&self) -> String {
+        llvm!(CStr::from_ptr(LLVMGetTarget(self.raw))).to_string_lossy().into_owned()
+    }
+
+    pub fn strip_debug_info(&self) {
+        llvm!(LLVMStripModuleDebugInfo(self.raw));
+    }
+
+    pub fn functions(&self) -> Vec<Value<'_>> {
+        chain(llvm!(LLVMGetFirstFunction(self.raw)), LLVMGetNextFunction).map(Value::new).collect()
+    }
+
+    pub fn definitions(&self) -> Vec<Value<'_>> {
+        self.functions().into_iter().filter(|function| !function.is_declaration()).collect()
+    }
+
+    pub fn variables(&self) -> Vec<Value<'_>> {
+        chain(llvm!(LLVMGetFirstGlobal(self.raw)), LLVMGetNextGlobal).map(Value::new).collect()
+    }
+
+    pub fn function(&self, name: &str) -> Option<Value<'_>> {
+        Value::non_null(llvm!(LLVMGetNamedFunction(self.raw, c_string(name).as_ptr())))
+    }
+
+    /// Declares a function. LLVM adds a suffix if the name is taken.
+    pub fn declare<'m>(&'m self, name: &str, result: Type<'m>, parameters: &[Type]) -> Value<'m> {
+        let mut parameters: Vec<_> = parameters.iter().map(|ty| ty.raw).collect();
+        let count = parameters.len() as u32;
+        let ty = llvm!(LLVMFunctionType(result.raw, parameters.as_mut_ptr(), count, 0));
+        Value::new(llvm!(LLVMAddFunction(self.raw, c_string(name).as_ptr(), ty)))
+    }
+
+    /// Runs `action` while an exported array refers to `functions`, so that no pass deletes them.
+    pub fn keeping<T>(&self, functions: &[Value], action: impl FnOnce() -> T) -> T {
+        let mut entries: Vec<_> = functions.iter().map(|function| function.raw).collect();
+        let keeper = llvm!({
+            let pointer = LLVMPointerTypeInContext(self.context, 0);
+            let array = LLVMConstArray2(pointer, entries.as_mut_ptr(), entries.len() as u64);
+            let keeper = LLVMAddGlobal(self.raw, LLVMTypeOf(array), c"ulpc.kept".as_ptr());
+            LLVMSetInitializer(keeper, array);
+            Value::new(keeper).name()
+        });
+        let result = action();
+        llvm!(LLVMDeleteGlobal(LLVMGetNamedGlobal(self.raw, c_string(&keeper).as_ptr())));
+        result
+    }
+
+    pub fn to_text(&self) -> String {
+        owned_text(llvm!(LLVMPrintModuleToString(self.raw)))
+    }
+
+    pub fn to_bitcode(&self) -> Vec<u8> {
+        owned_bytes(llvm!(LLVMWriteBitcodeToMemoryBuffer(self.raw)))
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // The context frees the modules in it.
+        llvm!(LLVMContextDispose(self.context));
+    }
+}

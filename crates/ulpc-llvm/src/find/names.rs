@@ -1,0 +1,132 @@
+//! The names under which front ends call math operations.
+
+use ulpc_math::Operation;
+use ulpc_math::spelling::parse_name;
+
+use crate::ffi::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// `fadd` and its kin.
+    Instruction,
+    /// `llvm.sin.f32`.
+    Intrinsic,
+    /// `llvm.fmuladd`, which the back end may round once or twice.
+    Contractible,
+    /// `llvm.experimental.constrained.sin.f32`.
+    Constrained,
+    /// `llvm.fpbuiltin.sin.f32`, which no back end knows.
+    FpBuiltin,
+    /// `sinf` and `sin`.
+    CLibrary,
+    /// `_Z3sinf`, `__spirv_ocl_sin`, `__nv_sinf` and `__ocml_sin_f32`, which a CPU's libraries lack.
+    Device,
+}
+
+impl Spelling {
+    /// Whether a user's own function could have such a name.
+    pub fn is_library_name(self) -> bool {
+        matches!(self, Self::CLibrary | Self::Device)
+    }
+}
+
+/// The operation that calls of `function` perform. An unknown `llvm.fpbuiltin` is an error.
+pub fn recognise(function: Value) -> Result<Option<(Operation, Spelling)>, String> {
+    let name = function.name();
+    if let Some(rest) = name.strip_prefix("llvm.fpbuiltin.") {
+        return match parse_name(before('.', rest), "operation")? {
+            Operation::Convert => Err("unknown operation `convert`".into()),
+            operation => Ok(Some((operation, Spelling::FpBuiltin))),
+        };
+    }
+    // Clang links these two vendors' bodies in before any pass. Any other body is the user's.
+    let linked_by_clang = name.starts_with("__nv_") || name.starts_with("__ocml_");
+    Ok(by_name(&name).filter(|_| linked_by_clang || !function.is_defined_here()))
+}
+
+fn by_name(name: &str) -> Option<(Operation, Spelling)> {
+    if let Some(rest) = name.strip_prefix("llvm.experimental.constrained.") {
+        let operation = match before('.', rest) {
+            "fmuladd" => Operation::Fma,
+            "fptrunc" | "sitofp" | "uitofp" => Operation::Convert,
+            other => other.parse().ok()?,
+        };
+        return Some((operation, Spelling::Constrained));
+    }
+    if let Some(rest) = name.strip_prefix("llvm.") {
+        return match before('.', rest) {
+            "fmuladd" => Some((Operation::Fma, Spelling::Contractible)),
+            other => Some((function_named(other)?, Spelling::Intrinsic)),
+        };
+    }
+    let unmangled = demangled(name);
+    let device = if let Some(rest) = name.strip_prefix("__nv_") {
+        c_function(rest)
+    } else if let Some(rest) = name.strip_prefix("__ocml_") {
+        rest.split_once('_')
+            .filter(|(_, ty)| !ty.contains('_'))
+            .and_then(|(name, _)| function_named(name))
+    } else if let Some(rest) = unmangled.unwrap_or(name).strip_prefix("__spirv_ocl_") {
+        function_named(rest)
+    } else if let Some(unmangled) = unmangled {
+        function_named(unmangled)
+    } else {
+        return Some((c_function(name)?, Spelling::CLibrary));
+    };
+    Some((device?, Spelling::Device))
+}
+
+fn before(separator: char, text: &str) -> &str {
+    text.split(separator).next().unwrap_or(text)
+}
+
+/// The identifier in the Itanium mangling of a function outside any namespace.
+fn demangled(name: &str) -> Option<&str> {
+    let rest = name.strip_prefix("_Z")?;
+    let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    rest.get(..length.parse().ok()?)
+}
+
+/// `sin` or `sinf`.
+fn c_function(name: &str) -> Option<Operation> {
+    function_named(name).or_else(|| function_named(name.strip_suffix('f')?))
+}
+
+/// The operation that libraries call exactly `name`. They have no `add` or `div` of floats.
+fn function_named(name: &str) -> Option<Operation> {
+    use Operation::*;
+    let operation: Operation =
+        if name == "pown" { return Some(Powi) } else { name.parse().ok()? };
+    let is_function = !operation.is_arithmetic() || matches!(operation, Sqrt | Fma | Ldexp);
+    (is_function && operation.to_string() == name).then_some(operation)
+}
+
+/// Whether calling `name` shows that a function uses `errno` or the floating-point environment.
+pub fn observes_environment(name: &str) -> bool {
+    const ERRNO: &[&str] = &["__errno_location", "__errno", "__error", "_errno"];
+    const FENV: &[&str] = &[
+        "clearexcept",
+        "raiseexcept",
+        "testexcept",
+        "setexcept",
+        "holdexcept",
+        "enableexcept",
+        "disableexcept",
+        "getexcept",
+        "getexceptflag",
+        "setexceptflag",
+        "testexceptflag",
+        "getround",
+        "setround",
+        "getenv",
+        "setenv",
+        "updateenv",
+        "getmode",
+        "setmode",
+    ];
+    const INTRINSICS: &[&str] =
+        &["llvm.get.rounding", "llvm.set.rounding", "llvm.get.fp", "llvm.set.fp", "llvm.reset.fp"];
+    ERRNO.contains(&name)
+        || name.strip_prefix("fe").is_some_and(|rest| FENV.contains(&rest))
+        || INTRINSICS.iter().any(|prefix| name.starts_with(prefix))
+}

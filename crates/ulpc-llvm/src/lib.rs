@@ -1,0 +1,48 @@
+//! The engine: finds math operations in LLVM IR, replaces each with what its contract selects,
+//! optimises, and generates code.
+//!
+//! Invariants:
+//! - Operations are rewritten before any pass runs, because LLVM folds math calls with the
+//!   host's C library.
+//! - A kernel stays an opaque call until the vectoriser has run, and is sealed when inlined.
+//! - All `unsafe` is in `ffi`.
+//!
+//! ```
+//! use ulpc_llvm::{Input, InputForm, Options, OutputForm, compile};
+//!
+//! let text = r#"
+//!     declare float @llvm.fpbuiltin.sin.f32(float)
+//!     define float @wave(float %x) {
+//!       %y = call float @llvm.fpbuiltin.sin.f32(float %x) "fp-max-error"="4.0"
+//!       ret float %y
+//!     }"#;
+//! let input = Input { name: "wave.ll".into(), form: InputForm::Ll, bytes: text.into(), path: None };
+//! let compiled = compile(&input, &Options::new(OutputForm::O))?;
+//! assert!(compiled.report[0].bound.is_some_and(|ulps| ulps <= 4.0));
+//! # Ok::<(), ulpc_llvm::Error>(())
+//! ```
+
+mod clang;
+mod compile;
+mod emit;
+mod error;
+mod ffi;
+mod find;
+mod generated;
+mod host;
+mod loops;
+mod lower;
+mod materialise;
+mod placeholder;
+mod report;
+mod reproducible;
+mod target;
+mod vectorise;
+
+pub use clang::llvm_tool;
+pub use compile::{Compiled, Input, InputForm, Options, OutputForm, compile};
+pub use error::Error;
+pub use ffi::{ArrayFunction, exit_cleanly_on_crash};
+pub use host::HostKernel;
+pub use report::Row;
+pub use target::Target;

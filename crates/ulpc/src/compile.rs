@@ -1,0 +1,191 @@
+//! `ulpc compile`.
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use strum::VariantNames;
+use ulpc_llvm::{Input, InputForm, Options, OutputForm, Row, Target};
+use ulpc_math::spelling::parse_name;
+
+use crate::contract_flags::ContractFlags;
+use crate::output::{Pending, is_standard_stream};
+use crate::{table, usage_error};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .c, .ll or .bc file, or - for standard input
+    input: PathBuf,
+    /// A .ll, .bc, .s, .o or .so file, or - for standard output
+    #[arg(short, long)]
+    output: PathBuf,
+    /// The input's language, where its extension does not say: c, ll or bc
+    #[arg(long, value_name = "FORM")]
+    from: Option<String>,
+    /// The output's form, where its extension does not say: ll, bc, s, o or so
+    #[arg(long, value_name = "FORM")]
+    emit: Option<String>,
+    /// native, x86-64, x86-64-v2 to -v4, aarch64, or a CPU name [default: the module's, else native]
+    #[arg(long)]
+    target: Option<String>,
+    /// The optimisation level, 0 to 3
+    #[arg(short = 'O', default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: u8,
+    /// Rewrite the operations and stop, for a pipeline of your own
+    #[arg(long)]
+    lower_only: bool,
+    /// Trap on an argument outside its domain
+    #[arg(long)]
+    check_domains: bool,
+    /// Print what was chosen for each operation
+    #[arg(long)]
+    report: bool,
+    /// Write the same as JSON
+    #[arg(long, value_name = "FILE")]
+    report_json: Option<PathBuf>,
+    /// Keep debug information for C input
+    #[arg(short = 'g')]
+    debug: bool,
+    /// Search this folder for C headers
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include: Vec<OsString>,
+    /// Define a C macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<OsString>,
+    /// Further arguments for clang
+    #[arg(last = true, value_name = "CLANG-ARGUMENTS")]
+    clang: Vec<OsString>,
+    #[command(flatten)]
+    contract: ContractFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let input_form = form(&arguments.input, arguments.from.as_deref(), "--from")?;
+    let options = Options {
+        output: form::<OutputForm>(&arguments.output, arguments.emit.as_deref(), "--emit")?,
+        contract: arguments.contract.scope()?,
+        level: arguments.level,
+        lower_only: arguments.lower_only,
+        check_domains: arguments.check_domains,
+        clang_arguments: arguments.clang_arguments(input_form)?,
+        target: arguments.target.as_deref().map(Target::named).transpose().context("--target")?,
+    };
+    arguments.refuse_shared_files()?;
+    let input = read(&arguments.input, input_form)?;
+    ulpc_llvm::exit_cleanly_on_crash(&input.name);
+    let compiled = ulpc_llvm::compile(&input, &options)?;
+    compiled.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+
+    // Both files are written before either takes its place.
+    let json = serde_json::to_string_pretty(&compiled.report)? + "\n";
+    let report = arguments.report_json.as_ref().map(|path| Pending::write(path, json.as_bytes()));
+    let files = [report.transpose()?, Some(Pending::write(&arguments.output, &compiled.output)?)];
+    files.into_iter().flatten().try_for_each(Pending::commit)?;
+
+    if arguments.report {
+        let text = report_table(&compiled.report);
+        match arguments.outputs().any(|path| is_standard_stream(path)) {
+            true => eprint!("{text}"),
+            false => table::print(&text)?,
+        }
+    }
+    Ok(())
+}
+
+impl Arguments {
+    fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.output].into_iter().chain(&self.report_json)
+    }
+
+    fn clang_arguments(&self, form: InputForm) -> Result<Vec<OsString>> {
+        let mut arguments = Vec::new();
+        for (flag, values) in [("-I", &self.include), ("-D", &self.define)] {
+            arguments.extend(values.iter().flat_map(|value| [flag.into(), value.clone()]));
+        }
+        arguments.extend(self.clang.iter().cloned());
+        if form != InputForm::C && !arguments.is_empty() {
+            return Err(usage_error("-I, -D and arguments after -- are for C input only"));
+        }
+        Ok(self.debug.then(|| "-g".into()).into_iter().chain(arguments).collect())
+    }
+
+    /// No output may overwrite the input or the other output.
+    fn refuse_shared_files(&self) -> Result<()> {
+        let identity =
+            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let mut taken = Vec::from_iter(self.input.is_file().then(|| identity(&self.input)));
+        for path in self.outputs().filter(|path| path.is_file() || !path.exists()) {
+            if taken.contains(&identity(path)) {
+                let path = path.display();
+                return Err(usage_error(format!(
+                    "`{path}` is named twice; give each output its own file"
+                )));
+            }
+            taken.push(identity(path));
+        }
+        Ok(())
+    }
+}
+
+/// The form that `flag` states, or else the one that the file's extension does.
+fn form<T: FromStr + VariantNames>(path: &Path, stated: Option<&str>, flag: &str) -> Result<T> {
+    if let Some(name) = stated {
+        return parse_name(name, "form").map_err(|cause| usage_error(format!("{flag}: {cause}")));
+    }
+    path.extension().and_then(|extension| extension.to_str()?.parse().ok()).ok_or_else(|| {
+        usage_error(format!(
+            "cannot tell the form of `{}` from its name; end it in .{}, or use {flag}",
+            path.display(),
+            T::VARIANTS.join(", .")
+        ))
+    })
+}
+
+fn read(path: &Path, form: InputForm) -> Result<Input> {
+    if is_standard_stream(path) {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        return Ok(Input { name: "<stdin>".into(), form, bytes, path: None });
+    }
+    let name = path.display().to_string();
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
+    // A pipe cannot be read again by clang.
+    Ok(Input { name, form, bytes, path: path.is_file().then(|| path.to_owned()) })
+}
+
+fn report_table(rows: &[Row]) -> String {
+    if rows.is_empty() {
+        return "no math operations were found\n".into();
+    }
+    let cells = |row: &Row| {
+        let absolute =
+            row.absolute_bound.map_or_else(String::new, |bound| format!(", {bound:e} absolute"));
+        [
+            row.location.clone(),
+            row.function.clone(),
+            row.operation.clone(),
+            if row.lanes > 1 {
+                format!("{} x {}", row.lanes, row.format)
+            } else {
+                row.format.clone()
+            },
+            row.contract.clone(),
+            row.implementation.clone(),
+            row.bound.map_or_else(|| "none".into(), |ulps| format!("{ulps} ULP{absolute}")),
+            row.evidence.map_or_else(|| "none".into(), |evidence| evidence.to_string()),
+        ]
+    };
+    let header = [
+        "location",
+        "function",
+        "operation",
+        "type",
+        "contract",
+        "implementation",
+        "bound",
+        "evidence",
+    ];
+    table::render(header, rows.iter().map(cells))
+}

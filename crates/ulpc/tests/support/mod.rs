@@ -1,0 +1,156 @@
+//! Compiling loops with the `ulpc` program, and running them: AArch64 under qemu.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
+
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+use ulpc_llvm::{Target, llvm_tool};
+
+/// A multiple of every vector length in the tests, and not of any whole unrolled loop's step.
+pub const COUNT: usize = 3 * 5 * 7 * 16;
+
+/// The targets of each vector unit that this machine can run.
+pub fn targets() -> Vec<&'static str> {
+    let x86 = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3", "x86-64-v4"];
+    let runs = |name: &&str| Target::named(name).unwrap().runs_here();
+    x86.into_iter().filter(runs).chain(["aarch64"]).collect()
+}
+
+/// Edges, everyday values and any bit pattern, shuffled so that each has all kinds of neighbour.
+pub fn inputs(seed: u64) -> Vec<f32> {
+    let edges = [
+        0.0,
+        1.0,
+        f32::INFINITY,
+        f32::NAN,
+        f32::MAX,
+        f32::MIN_POSITIVE,
+        1e-45,
+        1e-40,
+        88.72283,
+        88.72284,
+        87.5,
+        103.9,
+        104.0,
+        9.424778,
+        252.89821,
+        4096.0,
+        4.0,
+        9.5,
+    ];
+    let mut random = SmallRng::seed_from_u64(seed);
+    let draw = |_| {
+        let magnitude = match random.random_range(0..8) {
+            0 => edges[random.random_range(0..edges.len())],
+            1 => f32::from_bits(random.random()),
+            2..5 => random.random_range(0.0..4.0),
+            _ => random.random_range(0.0..110.0),
+        };
+        if random.random() { magnitude } else { -magnitude }
+    };
+    (0..COUNT).map(draw).collect()
+}
+
+/// A module of loops over arrays.
+#[derive(Default)]
+pub struct Program {
+    text: String,
+    loops: usize,
+}
+
+impl Program {
+    /// Adds a loop whose `body` computes `%y` from `%x`. In it, `TYPE` is `lanes` floats.
+    pub fn add(&mut self, lanes: usize, body: &str) {
+        let ty = if lanes == 1 { "float".to_owned() } else { format!("<{lanes} x float>") };
+        let _ = write!(
+            self.text,
+            "define void @loop{}(ptr noalias %in, ptr noalias %out, i64 %n) {{
+             entry:
+               br label %loop
+             loop:
+               %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+               %from = getelementptr float, ptr %in, i64 %i
+               %x = load {ty}, ptr %from, align 4
+               {}
+               %to = getelementptr float, ptr %out, i64 %i
+               store {ty} %y, ptr %to, align 4
+               %next = add nuw i64 %i, {lanes}
+               %more = icmp ult i64 %next, %n
+               br i1 %more, label %loop, label %done
+             done:
+               ret void
+             }}\n",
+            self.loops,
+            body.replace("TYPE", &ty)
+        );
+        self.loops += 1;
+    }
+
+    /// Each loop's results.
+    pub fn run(&self, target: &str, flags: &[&str], inputs: &[f32]) -> Vec<Vec<f32>> {
+        self.run_through(target, flags, &[], inputs)
+    }
+
+    /// With `clang_flags`, ulpc writes IR and clang compiles that with those flags.
+    pub fn run_through(
+        &self,
+        target: &str,
+        flags: &[&str],
+        clang_flags: &[&str],
+        inputs: &[f32],
+    ) -> Vec<Vec<f32>> {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str| folder.path().join(name);
+        let table: String = (0..self.loops).map(|index| format!("ptr @loop{index}, ")).collect();
+        let module = format!(
+            "{}@loops = constant [{} x ptr] [{table}ptr null]\n",
+            self.text,
+            self.loops + 1
+        );
+        std::fs::write(file("loops.ll"), module).unwrap();
+        std::fs::write(file("inputs"), Vec::from_iter(inputs.iter().flat_map(|x| x.to_le_bytes())))
+            .unwrap();
+
+        let compiled = file(if clang_flags.is_empty() { "loops.o" } else { "compiled.ll" });
+        let mut ulpc = Command::new(env!("CARGO_BIN_EXE_ulpc"));
+        output_of(
+            ulpc.arg("compile")
+                .arg(file("loops.ll"))
+                .arg("-o")
+                .arg(&compiled)
+                .args(["--target", target])
+                .args(flags),
+        );
+
+        let (mut clang, mut program) =
+            (Command::new(llvm_tool("clang")), Command::new(file("program")));
+        if target == "aarch64" {
+            clang.args(["--target=aarch64-linux-gnu", "-static"]);
+            program = Command::new("qemu-aarch64");
+            program.arg(file("program"));
+        }
+        let driver = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/driver.c");
+        output_of(
+            clang
+                .args(clang_flags)
+                .arg("-fuse-ld=lld")
+                .args([driver, compiled])
+                .arg("-o")
+                .arg(file("program")),
+        );
+
+        let bytes = output_of(program.stdin(std::fs::File::open(file("inputs")).unwrap()));
+        let floats: Vec<f32> =
+            bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        assert_eq!(floats.len(), self.loops * inputs.len());
+        floats.chunks(inputs.len()).map(<[f32]>::to_vec).collect()
+    }
+}
+
+fn output_of(command: &mut Command) -> Vec<u8> {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
