@@ -8,13 +8,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 if [ ! -e "$peers/libsvml.so" ]; then
-  python3 -m pip --version >/dev/null 2>&1 || "$here/install.sh" python3-pip
-  if ! python3 -m pip download --quiet --no-deps --dest "$scratch" intel-cmplr-lib-rt; then
-    echo "Cannot fetch SVML. Put libsvml.so and libintlc.so.5, from the PyPI package" \
-      "intel-cmplr-lib-rt, in $peers." >&2
-    exit 1
-  fi
-  python3 -m zipfile --extract "$scratch"/*.whl "$scratch/svml"
+  "$here/unpack-wheel.sh" intel-cmplr-lib-rt "$scratch/svml" \
+    "Put its libsvml.so and libintlc.so.5 in $peers."
   cp "$scratch"/svml/*.data/data/lib/{libintlc.so.5,libsvml.so} "$peers"
 fi
 

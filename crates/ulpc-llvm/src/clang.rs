@@ -1,57 +1,49 @@
-//! Running clang: to turn C into IR, and to link shared libraries.
+//! Running clang to turn C into IR.
 
-use std::ffi::OsString;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::target::Architecture;
-use crate::{Input, Target};
+use crate::{Input, Options, Target};
 
 /// The path of one of the programs that came with the LLVM that ulpc is linked to.
 pub fn llvm_tool(name: &str) -> PathBuf {
     Path::new(env!("LLVM_BINDIR")).join(name)
 }
 
-fn clang(target: &Target) -> Command {
+pub fn clang(target: &Target) -> Command {
     let mut command = Command::new(llvm_tool("clang"));
     command.arg(format!("--target={}", target.triple));
     command
 }
 
 /// Runs `command` for its standard output. Its diagnostics go to the user as they are.
-fn output_of(command: &mut Command, failure: &str) -> Result<Vec<u8>, String> {
+pub fn output_of(command: &mut Command, failure: &str) -> Result<Vec<u8>, String> {
     let output = command.stderr(Stdio::inherit()).output().map_err(|cause| {
         let program = command.get_program().display();
-        format!("cannot run {program}: {cause}; install the packages clang-22 and lld-22")
+        format!("cannot run {program}: {cause}; are the packages clang-22 and lld-22 installed?")
     })?;
     if output.status.success() { Ok(output.stdout) } else { Err(failure.to_owned()) }
 }
 
-/// Whether the user's own arguments for clang ask for debug information.
-pub fn wants_debug_info(arguments: &[OsString]) -> bool {
-    let mut texts = arguments.iter().filter_map(|argument| argument.to_str());
-    texts.rfind(|text| text.starts_with("-g")).is_some_and(|last| last != "-g0")
-}
-
 /// Bitcode on which no pass has run, with line tables for the report.
-pub fn to_bitcode(
-    input: &Input,
-    target: &Target,
-    level: u8,
-    arguments: &[OsString],
-) -> Result<Vec<u8>, String> {
+pub fn to_bitcode(input: &Input, target: &Target, options: &Options) -> Result<Vec<u8>, String> {
     let mut command = clang(target);
     let cpu =
         if Target::native().is_ok_and(|host| host == *target) { "native" } else { &target.cpu };
-    command.arg(match target.architecture {
-        Architecture::X86 => format!("-march={cpu}"),
-        Architecture::Arm => format!("-mcpu={cpu}"),
-    });
-    command.args([&format!("-O{level}"), "-fPIC", "-fno-semantic-interposition"]).args(arguments);
-    if !wants_debug_info(arguments) {
-        command.arg("-gline-tables-only");
-    }
+    match target.architecture {
+        Architecture::X86 => {
+            command.args([&format!("-march={cpu}"), "-fPIC", "-fno-semantic-interposition"])
+        }
+        Architecture::Arm => {
+            command.args([&format!("-mcpu={cpu}"), "-fPIC", "-fno-semantic-interposition"])
+        }
+        Architecture::Nvidia => command.args([&format!("-march={cpu}"), "-nogpulib"]),
+        Architecture::Amd => command.args([&format!("-mcpu={cpu}"), "-nogpulib"]),
+    };
+    let debug_info = if options.debug_info { "-g" } else { "-gline-tables-only" };
+    command.args([&format!("-O{}", options.level), debug_info]).args(&options.clang_arguments);
     command.args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-", "-x", "c"]);
     match &input.path {
         // Clang would read a leading dash as an option, and a leading @ as a response file.
@@ -67,19 +59,4 @@ fn spooled(bytes: &[u8]) -> std::io::Result<std::fs::File> {
     file.write_all(bytes)?;
     file.rewind()?;
     Ok(file)
-}
-
-pub fn link_shared(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
-    let describe = |cause: std::io::Error| format!("cannot use a temporary file: {cause}");
-    let folder = tempfile::tempdir().map_err(describe)?;
-    std::fs::write(folder.path().join("ulpc.o"), object).map_err(describe)?;
-    let mut command = clang(target);
-    command.current_dir(folder.path()).args(["-shared", "-fuse-ld=lld", "ulpc.o", "-o", "ulpc.so"]);
-    // Another architecture's C library may not be installed. The loader finds its symbols anyway.
-    match Target::native().is_ok_and(|host| host.architecture == target.architecture) {
-        true => command.args(["-Wl,--as-needed", "-lm"]),
-        false => command.arg("-nostdlib"),
-    };
-    output_of(&mut command, "lld could not link it")?;
-    std::fs::read(folder.path().join("ulpc.so")).map_err(describe)
 }

@@ -1,21 +1,19 @@
 //! The whole compilation, from an input's bytes to an output's.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use strum::{Display, EnumString, VariantNames};
 use ulpc_math::contract::{Level, Scope};
+use ulpc_math::graph::Vendor;
+use ulpc_math::library::{Family, Library};
 
-use crate::ffi::{Module, TargetMachine};
+use crate::ffi::{Module, Opcode, Value};
 use crate::find::{Finder, Locator};
 use crate::lower::lower;
-use crate::materialise::{Afterwards, materialise};
-use crate::placeholder::Placeholders;
 use crate::target::FunctionTargets;
-use crate::{Error, Row, Target, clang, vectorise};
-
-/// No pass that rewrites arithmetic runs on a kernel: it is emitted as it should be selected.
-pub(crate) const INLINE_KERNELS: &str = "always-inline,function(early-cse),globaldce";
+use crate::{Error, OutputForm, Row, Target, clang, output, pipeline};
 
 /// An input's language, named by its file extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -24,17 +22,9 @@ pub enum InputForm {
     C,
     Ll,
     Bc,
-}
-
-/// An output's form, named by its file extension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum OutputForm {
-    Ll,
-    Bc,
-    S,
-    O,
-    So,
+    /// Text or bytecode, which `ulpc-mlir` reads.
+    #[strum(to_string = "mlir", serialize = "mlirbc")]
+    Mlir,
 }
 
 pub struct Input {
@@ -46,18 +36,32 @@ pub struct Input {
     pub path: Option<PathBuf>,
 }
 
+impl Input {
+    /// The bytes, less a byte-order mark.
+    pub fn content(&self) -> &[u8] {
+        self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes)
+    }
+}
+
+#[derive(Clone)]
 pub struct Options {
     pub output: OutputForm,
     /// `None` is the module's own target, or else this machine.
     pub target: Option<Target>,
     /// The outermost settings of the contract.
     pub contract: Scope,
+    /// Preferred wherever it meets the contract.
+    pub library: Option<Library>,
+    /// Where to look first for libraries and for ptxas.
+    pub search_path: Vec<PathBuf>,
     /// From 0 to 3.
     pub level: u8,
-    /// Rewrite the operations, and leave optimising to the user.
+    /// Rewrite the operations, and leave linking and optimising to the user.
     pub lower_only: bool,
     /// Trap on an argument outside its domain.
     pub check_domains: bool,
+    /// Keep debug information for C and MLIR input. That of LLVM IR always stays.
+    pub debug_info: bool,
     /// For C input.
     pub clang_arguments: Vec<OsString>,
 }
@@ -68,9 +72,12 @@ impl Options {
             output,
             target: None,
             contract: Scope::new(Level::CommandLine),
+            library: None,
+            search_path: Vec::new(),
             level: 3,
             lower_only: false,
             check_domains: false,
+            debug_info: false,
             clang_arguments: Vec::new(),
         }
     }
@@ -83,47 +90,35 @@ pub struct Compiled {
     pub warnings: Vec<String>,
 }
 
-pub fn compile(input: &Input, options: &Options) -> Result<Compiled, Error> {
-    let in_file = |cause: String| Error::at(&input.name, cause);
-    let (module, text) = read(input, options)?;
-    // Clang has already written the requested target, and the source's own, on each function.
-    let requested = options.target.as_ref().filter(|_| input.form != InputForm::C);
-    let target = Target::assign(&module, requested).map_err(in_file)?;
-    let machine = target.machine(options.level).map_err(in_file)?;
-    machine.adopt(&module);
-
-    let locator = Locator::new(&input.name, &text);
-    let mut finder = Finder { locator, command_line: &options.contract, warnings: Vec::new() };
-    let findings = finder.find(&module)?;
-    if input.form == InputForm::C && !clang::wants_debug_info(&options.clang_arguments) {
-        module.strip_debug_info();
-    }
-    let mut targets = FunctionTargets::new(target.clone());
-    let lowered = lower(&module, &input.name, findings, &mut targets, options.check_domains)?;
-    optimise(&module, &machine, lowered.placeholders, &mut targets, options).map_err(in_file)?;
-
-    let output = match options.output {
-        OutputForm::Ll => Ok(module.to_text().into_bytes()),
-        OutputForm::Bc => Ok(module.to_bitcode()),
-        OutputForm::S => machine.assembly(&module),
-        OutputForm::O => machine.object(&module),
-        OutputForm::So => {
-            machine.object(&module).and_then(|code| clang::link_shared(&code, &target))
-        }
-    };
-    let warnings = [finder.warnings, lowered.warnings, module.take_warnings()].concat();
-    Ok(Compiled { output: output.map_err(in_file)?, report: lowered.report, warnings })
+/// What another front end made of an input.
+pub struct Translated<'a> {
+    pub name: &'a str,
+    /// Modules to link together, with line tables for the report.
+    pub bitcode: Vec<Vec<u8>>,
+    /// By function name: its settings, innermost first. Those of an operation are on its callee.
+    pub scopes: HashMap<String, Vec<Scope>>,
 }
 
-/// The module, and its text if the input is IR text.
-fn read(input: &Input, options: &Options) -> Result<(Module, String), Error> {
+/// Compiles C or LLVM IR.
+pub fn compile(input: &Input, options: &Options) -> Result<Compiled, Error> {
     let parse = |bytes: &[u8]| Module::parse(bytes, &input.name).map_err(Error);
+    let no_scopes = HashMap::new();
+    let job = Job {
+        name: &input.name,
+        text: "",
+        scopes: &no_scopes,
+        strips_debug_info: false,
+        requested: options.target.as_ref(),
+    };
     match input.form {
         InputForm::C => {
             let target = options.target.clone().map_or_else(Target::native, Ok)?;
-            let bitcode =
-                clang::to_bitcode(input, &target, options.level, &options.clang_arguments);
-            Ok((parse(&bitcode.map_err(|cause| Error::at(&input.name, cause))?)?, String::new()))
+            let bitcode = clang::to_bitcode(input, &target, options)
+                .map_err(|cause| Error::at(&input.name, cause))?;
+            // Clang has written a CPU, and the source's own, on each function.
+            let requested = Some(&target).filter(|target| target.gpu().is_some());
+            Job { strips_debug_info: !options.debug_info, requested, ..job }
+                .run(&parse(&bitcode)?, options)
         }
         InputForm::Bc
             if !input.bytes.starts_with(b"BC") && !input.bytes.starts_with(b"\xDE\xC0") =>
@@ -133,42 +128,85 @@ fn read(input: &Input, options: &Options) -> Result<(Module, String), Error> {
                 "this is not LLVM bitcode; if it is IR text, use `--from ll`",
             ))
         }
-        InputForm::Bc => Ok((parse(&input.bytes)?, String::new())),
-        InputForm::Ll => {
-            let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
-            Ok((parse(bytes)?, String::from_utf8_lossy(bytes).into_owned()))
-        }
+        InputForm::Bc => job.run(&parse(&input.bytes)?, options),
+        InputForm::Ll => Job { text: &String::from_utf8_lossy(input.content()), ..job }
+            .run(&parse(input.content())?, options),
+        InputForm::Mlir => Err(Error::at(&input.name, "MLIR is compiled by `ulpc_mlir::compile`")),
     }
 }
 
-fn optimise<'m>(
-    module: &'m Module,
-    machine: &TargetMachine,
-    mut placeholders: Placeholders<'m>,
-    targets: &mut FunctionTargets,
-    options: &Options,
-) -> Result<(), String> {
-    let pipeline = format!("default<O{}>", options.level);
-    if options.lower_only {
-        materialise(module, placeholders, targets, Afterwards::UserPipeline)?;
-        // Machine code gets no other chance to inline the helpers, which have no target of their own.
-        if !matches!(options.output, OutputForm::Ll | OutputForm::Bc) {
-            machine.run_passes(module, "always-inline")?;
-        }
-    } else if placeholders.is_empty() {
-        machine.run_passes(module, &pipeline)?;
-    } else {
-        let mut variants = Vec::new();
-        if options.level > 0 {
-            // The first half of the pipeline inlines the user's functions and tidies the loops.
-            machine.run_passes(module, &format!("thinlto-pre-link<O{}>", options.level))?;
-            variants = vectorise::prepare(module, &mut placeholders, targets)?;
-        }
-        module.keeping(&variants, || machine.run_passes(module, &pipeline))?;
-        materialise(module, placeholders, targets, Afterwards::Inline)?;
-        machine.run_passes(module, INLINE_KERNELS)?;
+pub fn compile_translated(input: &Translated, options: &Options) -> Result<Compiled, Error> {
+    let Translated { name, bitcode, scopes } = input;
+    let module = Module::parse(bitcode.first().map_or(&[], Vec::as_slice), name).map_err(Error)?;
+    bitcode
+        .iter()
+        .skip(1)
+        .try_for_each(|more| module.link(more))
+        .map_err(|cause| Error::at(name, cause))?;
+    Job {
+        name,
+        text: "",
+        scopes,
+        strips_debug_info: !options.debug_info,
+        requested: options.target.as_ref(),
     }
-    module
-        .verify()
-        .map_err(|cause| format!("ulpc made invalid IR, which is a bug in ulpc: {cause}"))
+    .run(&module, options)
+}
+
+/// What differs between the inputs.
+struct Job<'a> {
+    name: &'a str,
+    /// Empty unless the input is IR text.
+    text: &'a str,
+    scopes: &'a HashMap<String, Vec<Scope>>,
+    strips_debug_info: bool,
+    requested: Option<&'a Target>,
+}
+
+impl Job<'_> {
+    fn run(&self, module: &Module, options: &Options) -> Result<Compiled, Error> {
+        let in_file = |cause: String| Error::at(self.name, cause);
+        let target = Target::assign(module, self.requested).map_err(in_file)?;
+        options.output.check(&target).map_err(in_file)?;
+        if let Some(library) =
+            options.library.as_ref().filter(|library| library.target != Family::from(target.gpu()))
+        {
+            return Err(in_file(format!(
+                "{} is a library for {} targets, and {} is not one",
+                library.name, library.target, target.cpu
+            )));
+        }
+        let machine = target.machine(options.level).map_err(in_file)?;
+        machine.adopt(module);
+        if target.gpu() == Some(Vendor::Amd) {
+            let instructions = module.definitions().into_iter().flat_map(Value::instructions);
+            instructions
+                .filter(|found| found.opcode() == Opcode::LLVMAlloca)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(Value::move_to_stack_space);
+        }
+        module.verify().map_err(|cause| {
+            in_file(format!("this IR is not valid for {}: {cause}", target.cpu))
+        })?;
+
+        let mut finder = Finder {
+            locator: Locator::new(self.name, self.text),
+            carried: self.scopes,
+            command_line: &options.contract,
+            on_gpu: target.gpu().is_some(),
+            warnings: Vec::new(),
+        };
+        let findings = finder.find(module)?;
+        if self.strips_debug_info {
+            module.strip_debug_info();
+        }
+        let mut targets = FunctionTargets::new(target.clone());
+        let lowered = lower(module, self.name, findings, &mut targets, options)?;
+        pipeline::run(module, &machine, lowered.placeholders, &mut targets, options)
+            .map_err(in_file)?;
+        let output = output::write(module, &machine, &target, options).map_err(in_file)?;
+        let warnings = [finder.warnings, lowered.warnings, module.take_warnings()].concat();
+        Ok(Compiled { output, report: lowered.report, warnings })
+    }
 }

@@ -3,10 +3,10 @@
 /// A message that names the place and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Error(pub(crate) String);
+pub struct Error(pub String);
 
 impl Error {
-    pub(crate) fn at(place: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
+    pub fn at(place: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
         Self(format!("{place}: {cause}"))
     }
 }

@@ -65,7 +65,8 @@ impl<'m> Generated<'m> {
         if self.is_empty() {
             return Ok(());
         }
-        self.module.link_text(&(self.declarations.into_iter().collect::<String>() + &self.text))?;
+        self.module
+            .link((self.declarations.into_iter().collect::<String>() + &self.text).as_bytes())?;
         self.names
             .iter()
             .filter_map(|name| self.module.function(name))

@@ -1,15 +1,16 @@
-//! A kernel as machine code in this process, for certification.
+//! A graph as machine code in this process, for certification and for `ulpc convert`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ulpc_math::kernel::Kernel;
+use ulpc_math::graph::Graph;
 
-use crate::emit::{self, Body, shaped};
+use crate::emit::{Body, Code, Definition, Ports, shaped};
 use crate::ffi::{ArrayFunction, Jit, Module, Shape};
 use crate::vectorise::vectors_in_flight;
 use crate::{Error, Target};
 
-/// One kernel in the two forms that a compiled loop holds, each applied to arrays.
+/// One graph in the two forms that a compiled loop holds, each applied to arrays.
 pub struct HostKernel {
     /// Several vectors at a time, under shared guards.
     pub vector: ArrayFunction,
@@ -17,61 +18,115 @@ pub struct HostKernel {
 }
 
 impl HostKernel {
-    pub fn compile(kernel: &Kernel, target: &Target) -> Result<Self, Error> {
-        if !target.runs_here() || target.capabilities().cost(&kernel.graph).is_none() {
-            return Err(Error::at(&kernel.name, "this CPU lacks instructions that it needs"));
-        }
-        Self::load(kernel, target).map_err(|cause| Error::at(&kernel.name, cause))
+    /// For a graph of one f32.
+    pub fn compile(graph: &Graph, target: &Target) -> Result<Self, Error> {
+        Self::load(graph, &Ports::uniform("float", 1), vec![4, 4], target).map_err(Error)
     }
 
-    fn load(kernel: &Kernel, target: &Target) -> Result<Self, String> {
-        let (lanes, count) = (target.vectors.lanes(), vectors_in_flight(&[kernel], target).max(2));
-        let text = array_loop(kernel, "vector", Shape::Vector(lanes), count, target)
-            + &array_loop(kernel, "scalar", Shape::Scalar, 1, target);
-        let (module, machine) = (Module::parse(text.as_bytes(), &kernel.name)?, target.machine(3)?);
+    /// For any graph. `sizes` are those of its arguments and then its result, in bytes.
+    pub fn compile_on_codes(
+        graph: &Graph,
+        sizes: &[usize],
+        target: &Target,
+    ) -> Result<Self, Error> {
+        let mut parameters: Vec<_> = sizes.iter().map(|size| format!("i{}", 8 * size)).collect();
+        let ports = Ports { result: parameters.pop().unwrap_or_default(), parameters };
+        Self::load(graph, &ports, sizes.to_vec(), target).map_err(Error)
+    }
+
+    fn load(
+        graph: &Graph,
+        ports: &Ports,
+        sizes: Vec<usize>,
+        target: &Target,
+    ) -> Result<Self, String> {
+        if !target.runs_here() || target.capabilities().cost(graph).is_none() {
+            return Err("this CPU lacks instructions that the code needs".into());
+        }
+        let (lanes, count) = (target.vectors.lanes(), vectors_in_flight(&[graph], target).max(2));
+        let vector = Definition {
+            name: "vector.code",
+            ports,
+            shape: Shape::Vector(lanes),
+            count,
+            target,
+            attributes: "alwaysinline",
+        };
+        let scalar = Definition { name: "scalar.code", shape: Shape::Scalar, count: 1, ..vector };
+        let code = Code::Graph(graph.clone());
+        let text = [("vector", vector), ("scalar", scalar)].map(|(name, definition)| {
+            definition.of(&code, &mut BTreeSet::new()) + &array_loop(name, &definition)
+        });
+        let (module, machine) =
+            (Module::parse(text.concat().as_bytes(), "host code")?, target.machine(3)?);
         machine.adopt(&module);
-        machine.run_passes(&module, crate::compile::INLINE_KERNELS)?;
+        machine.run_passes(&module, crate::pipeline::INLINE_KERNELS)?;
         let jit = Arc::new(Jit::load(&machine.object(&module)?)?);
         Ok(Self {
-            vector: jit.array_function("vector", lanes * count)?,
-            scalar: jit.array_function("scalar", 1)?,
+            vector: jit.array_function("vector", lanes * count, sizes.clone())?,
+            scalar: jit.array_function("scalar", 1, sizes)?,
         })
+    }
+
+    /// Runs arrays of any one length: whole steps in vectors, and the rest one at a time.
+    pub fn run_on_bytes(&self, inputs: &[&[u8]], outputs: &mut [u8], count: usize) {
+        let whole = count - count % self.vector.step;
+        let cut = |bytes: usize| bytes.checked_div(count).unwrap_or(0) * whole;
+        let (heads, tails): (Vec<_>, Vec<_>) =
+            inputs.iter().map(|input| input.split_at(cut(input.len()))).unzip();
+        let (head, tail) = outputs.split_at_mut(cut(outputs.len()));
+        self.vector.run_on_bytes(&heads, head);
+        self.scalar.run_on_bytes(&tails, tail);
     }
 }
 
-/// Defines `name(in, out, length)`, which takes `count` values of `shape` at a time.
-fn array_loop(kernel: &Kernel, name: &str, shape: Shape, count: usize, target: &Target) -> String {
-    let (ty, callee) = (shaped("float", shape), format!("{name}.kernel"));
-    let lanes = if let Shape::Vector(lanes) = shape { lanes } else { 1 };
-    let mut body = Body::new();
+/// Defines the [`ArrayFunction`] `name`, which calls `callee` once a step.
+fn array_loop(name: &str, callee: &Definition) -> String {
+    let Definition { ports, shape, count, .. } = *callee;
+    let (mut body, elements) =
+        (Body::new(), Vec::from_iter(ports.parameters.iter().chain([&ports.result])));
+    let base = |index: usize| {
+        let entry = body.value(format_args!("getelementptr ptr, ptr %x0, i64 {index}"));
+        body.value(format_args!("load ptr, ptr {entry}"))
+    };
+    let arrays: Vec<_> = (0..elements.len()).map(base).collect();
     body.statement("br label %loop");
     body.start_block("loop");
     body.statement("%at = phi i64 [0, %entry], [%next, %loop]");
-    let address = |body: &mut Body, array: &str, part: usize| {
-        let index = body.value(format_args!("add i64 %at, {}", part * lanes));
-        body.value(format_args!("getelementptr float, ptr {array}, i64 {index}"))
+    let place = |body: &mut Body, array: usize, part: usize| {
+        let index = body.value(format_args!("add i64 %at, {}", part * shape.lanes()));
+        let address = body.value(format_args!(
+            "getelementptr {}, ptr {}, i64 {index}",
+            elements[array], arrays[array]
+        ));
+        format!("ptr {address}, align 1")
     };
-    let load = |part| {
-        let source = address(&mut body, "%x0", part);
-        format!("{ty} {}", body.value(format_args!("load {ty}, ptr {source}, align 4")))
-    };
-    let arguments = (0..count).map(load).collect::<Vec<_>>().join(", ");
-    let results_type =
-        if count > 1 { format!("{{ {} }}", vec![&*ty; count].join(", ")) } else { ty.clone() };
-    let results = body.value(format_args!("call {results_type} @{callee}({arguments})"));
-    for part in 0..count {
-        let result = match count {
-            1 => results.clone(),
-            _ => body.value(format_args!("extractvalue {results_type} {results}, {part}")),
-        };
-        let destination = address(&mut body, "%x1", part);
-        body.statement(format_args!("store {ty} {result}, ptr {destination}, align 4"));
+
+    let (mut types, mut arguments) = (Vec::new(), Vec::new());
+    for (part, array) in
+        (0..count).flat_map(|part| (0..ports.parameters.len()).map(move |array| (part, array)))
+    {
+        let (ty, source) = (shaped(elements[array], shape), place(&mut body, array, part));
+        arguments.push(body.value(format_args!("load {ty}, {source}")));
+        types.push(ty);
     }
-    body.statement(format_args!("%next = add i64 %at, {}", count * lanes));
-    let more = body.value("icmp ult i64 %next, %x2");
+    let each = shaped(&ports.result, shape);
+    let all =
+        if count > 1 { format!("{{ {} }}", vec![&*each; count].join(", ")) } else { each.clone() };
+    let results = body.call(&all, callee.name, &types, &arguments);
+    for part in 0..count {
+        let result = if count > 1 {
+            body.value(format_args!("extractvalue {all} {results}, {part}"))
+        } else {
+            results.clone()
+        };
+        let destination = place(&mut body, ports.parameters.len(), part);
+        body.statement(format_args!("store {each} {result}, {destination}"));
+    }
+    body.statement(format_args!("%next = add i64 %at, {}", count * shape.lanes()));
+    let more = body.value("icmp ult i64 %next, %x1");
     body.statement(format_args!("br i1 {more}, label %loop, label %done"));
     body.start_block("done");
     body.statement("ret void");
-    emit::kernel(&kernel.graph, &callee, (shape, count), target, "alwaysinline")
-        + &body.define("void", name, &["ptr", "ptr", "i64"], "nounwind")
+    body.define("void", name, &["ptr", "i64"], "nounwind")
 }

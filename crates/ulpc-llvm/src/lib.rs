@@ -22,27 +22,38 @@
 //! # Ok::<(), ulpc_llvm::Error>(())
 //! ```
 
+mod choose;
 mod clang;
 mod compile;
+mod denormals;
 mod emit;
 mod error;
 mod ffi;
 mod find;
 mod generated;
+mod half;
 mod host;
 mod loops;
 mod lower;
 mod materialise;
+mod output;
+mod pipeline;
 mod placeholder;
 mod report;
 mod reproducible;
+mod rewrite;
 mod target;
+mod toolkit;
 mod vectorise;
+mod vendor;
 
 pub use clang::llvm_tool;
-pub use compile::{Compiled, Input, InputForm, Options, OutputForm, compile};
+pub use compile::{Compiled, Input, InputForm, Options, Translated, compile, compile_translated};
+pub use denormals::FLUSH_ATTRIBUTE;
 pub use error::Error;
 pub use ffi::{ArrayFunction, exit_cleanly_on_crash};
 pub use host::HostKernel;
+pub use output::OutputForm;
 pub use report::Row;
 pub use target::Target;
+pub use toolkit::find_file;

@@ -1,14 +1,13 @@
-//! Replacing placeholders with the kernels' code.
+//! Replacing placeholders with their code.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
-use ulpc_math::kernel::Kernel;
-
-use crate::emit::{self, quoted};
-use crate::ffi::{Block, Module, Opcode, Shape, Type, Value};
+use crate::emit::{Code, Definition, Ports, quoted};
+use crate::ffi::{Block, Module, Shape, Type, Value};
 use crate::generated::Generated;
 use crate::loops::loops_of;
-use crate::placeholder::{Placeholders, VARIANTS, label, list_variants};
+use crate::placeholder::{Named, Placeholders, VARIANTS, list_variants, widened};
 use crate::target::{FunctionTargets, Target};
 
 /// The most vectors that share a guard.
@@ -20,7 +19,7 @@ const MOST_INLINED: usize = 32;
 /// What happens to the module next.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Afterwards {
-    /// Kernels marked `alwaysinline` are inlined, and code is generated.
+    /// Code that is marked `alwaysinline` is inlined.
     Inline,
     /// The user's own pipeline runs, and may vectorise scalar calls.
     UserPipeline,
@@ -28,14 +27,14 @@ pub enum Afterwards {
 
 /// Adjacent, independent calls of one placeholder, as interleaving leaves them.
 struct Group<'m> {
-    kernel: &'static Kernel,
+    named: Rc<Named>,
     calls: Vec<Value<'m>>,
     in_loop: bool,
 }
 
 impl Group<'_> {
-    fn shape(&self) -> Shape {
-        self.calls[0].ty().shape()
+    fn is_scalar(&self) -> bool {
+        self.calls[0].operands()[0].ty().shape() == Shape::Scalar
     }
 }
 
@@ -48,42 +47,46 @@ pub fn materialise<'m>(
     let mut generated = Generated::new(module);
     let mut variants = BTreeSet::new();
     for function in module.definitions() {
-        let groups = groups_in(function, &placeholders);
+        let target = targets.of(function)?;
+        let groups = groups_in(function, &placeholders, &target);
         if groups.is_empty() {
             continue;
         }
-        let target = targets.of(function)?;
         // Without it every width that the CPU has is legal, as it is in the kernels. The two
         // must agree on how vectors are passed.
         function.remove_attribute("min-legal-vector-width");
         let inlined = match afterwards {
+            _ if target.gpu().is_some() => (0..groups.len()).collect(),
             Afterwards::Inline if !function.has_flag("strictfp") => worth_inlining(&groups),
             _ => HashSet::new(),
         };
         for (index, group) in groups.iter().enumerate() {
-            let ty = group.calls[0].ty();
             let attributes = match afterwards {
                 _ if inlined.contains(&index) => "alwaysinline",
                 Afterwards::Inline => "noinline",
                 // Only here, as code generation takes quadratic time over speculatable calls.
                 Afterwards::UserPipeline => "noinline speculatable",
             };
-            let mut define =
-                |ty, count| define(&mut generated, group.kernel, ty, count, &target, attributes);
+            let mut define = |types, count| {
+                define(&mut generated, &group.named, types, count, &target, attributes)
+            };
+            let types = (
+                group.calls[0].ty(),
+                Vec::from_iter(group.calls[0].operands().into_iter().map(Value::ty)),
+            );
             if group.calls.len() > 1 && inlined.contains(&index) {
-                call_once(&group.calls, define(ty, group.calls.len()));
+                call_once(&group.calls, define(types, group.calls.len()));
                 continue;
             }
-            for call in &group.calls {
-                call.set_callee(define(ty, 1));
+            let offers_variant = afterwards == Afterwards::UserPipeline
+                && target.gpu().is_none()
+                && group.is_scalar();
+            for &call in &group.calls {
+                call.set_callee(define(types.clone(), 1));
                 call.remove_attribute(VARIANTS);
-                let lanes = target.vectors.lanes();
-                if afterwards == Afterwards::UserPipeline
-                    && group.shape() == Shape::Scalar
-                    && lanes > 1
-                {
-                    let variant = define(ty.vector(lanes), 1).name();
-                    list_variants(*call, [(lanes, variant.clone())]);
+                if let Some(lanes) = group.named.widths(&target).last().filter(|_| offers_variant) {
+                    let variant = define(widened(call, lanes), 1).name();
+                    list_variants(call, [(lanes, variant.clone())]);
                     variants.insert(format!("ptr @{}", quoted(&variant)));
                 }
             }
@@ -101,14 +104,20 @@ pub fn materialise<'m>(
     generated.finish()
 }
 
-fn groups_in<'m>(function: Value<'m>, placeholders: &Placeholders) -> Vec<Group<'m>> {
+fn groups_in<'m>(
+    function: Value<'m>,
+    placeholders: &Placeholders,
+    target: &Target,
+) -> Vec<Group<'m>> {
     let mut found: Vec<(Block, Group)> = Vec::new();
     for block in function.blocks() {
         for call in block.instructions() {
-            let Some(kernel) = placeholders.called_by(call) else { continue };
+            let Some(named) = placeholders.called_by(call) else { continue };
             match found.last_mut() {
-                Some((_, group)) if can_join(&group.calls, call) => group.calls.push(call),
-                _ => found.push((block, Group { kernel, calls: vec![call], in_loop: false })),
+                Some((_, group)) if target.gpu().is_none() && can_join(group, call) => {
+                    group.calls.push(call)
+                }
+                _ => found.push((block, Group { named, calls: vec![call], in_loop: false })),
             }
         }
     }
@@ -122,52 +131,63 @@ fn groups_in<'m>(function: Value<'m>, placeholders: &Placeholders) -> Vec<Group<
         .collect()
 }
 
-fn can_join<'m>(calls: &[Value<'m>], call: Value<'m>) -> bool {
-    let last = calls[calls.len() - 1];
-    calls.len() < LARGEST_GROUP
-        && call.ty().shape() != Shape::Scalar
-        && call.opcode() == Opcode::LLVMCall
+fn can_join<'m>(group: &Group<'m>, call: Value<'m>) -> bool {
+    let last = group.calls[group.calls.len() - 1];
+    group.calls.len() < LARGEST_GROUP
+        && matches!(group.named.code, Code::Graph(_))
+        && !group.is_scalar()
         && last.next() == Some(call)
         && last.callee() == call.callee()
-        && !calls.contains(&call.operands()[0])
+        && !call.operands().iter().any(|operand| group.calls.contains(operand))
 }
 
 /// The positions of the groups to inline: those in loops, the widest first, less the scalar
-/// remainders of vectorised ones. A function's only group is inlined too.
+/// remainders of vectorised ones. A function's only group is inlined too, and so is any mere call
+/// of a library.
 fn worth_inlining(groups: &[Group]) -> HashSet<usize> {
     let mut vectorised: HashMap<&str, bool> = HashMap::new();
     for group in groups {
-        *vectorised.entry(&group.kernel.name).or_default() |= group.shape() != Shape::Scalar;
+        *vectorised.entry(&group.named.name).or_default() |= !group.is_scalar();
     }
-    let is_remainder =
-        |group: &Group| group.shape() == Shape::Scalar && vectorised[group.kernel.name.as_str()];
-    let mut hot: Vec<usize> = (0..groups.len())
-        .filter(|&index| {
-            groups.len() == 1 || (groups[index].in_loop && !is_remainder(&groups[index]))
-        })
-        .collect();
+    let is_hot = |group: &Group| {
+        group.in_loop && !(group.is_scalar() && vectorised[group.named.name.as_str()])
+    };
+    let (graphs, calls): (Vec<usize>, Vec<usize>) =
+        (0..groups.len()).partition(|&index| matches!(groups[index].named.code, Code::Graph(_)));
+    let mut hot: Vec<usize> =
+        graphs.into_iter().filter(|&index| groups.len() == 1 || is_hot(&groups[index])).collect();
     hot.sort_by_key(|&index| std::cmp::Reverse(groups[index].calls.len()));
-    hot.into_iter().take(MOST_INLINED).collect()
+    hot.into_iter().take(MOST_INLINED).chain(calls).collect()
 }
 
 fn define<'m>(
     generated: &mut Generated<'m>,
-    kernel: &Kernel,
-    ty: Type<'m>,
+    named: &Named,
+    (result, parameters): (Type<'m>, Vec<Type<'m>>),
     count: usize,
     target: &Target,
     attributes: &str,
 ) -> Value<'m> {
-    let result = if count > 1 { ty.tuple(count) } else { ty };
-    let key = format!("{attributes} {} {}", target.cpu, target.features);
-    generated.function((&label(kernel, ty.shape()), &key), result, &vec![ty; count], |name, _| {
-        emit::kernel(&kernel.graph, name, (ty.shape(), count), target, attributes)
-    })
+    let (ports, shape) = (&Ports::of(result, &parameters), parameters[0].shape());
+    let key = format!(
+        "{attributes} {} {} {} {}",
+        ports.result, target.cpu, target.features, target.flushes
+    );
+    let result = if count > 1 { result.tuple(count) } else { result };
+    generated.function(
+        (&named.label(shape), &key),
+        result,
+        &parameters.repeat(count),
+        |name, declarations| {
+            Definition { name, ports, shape, count, target, attributes }
+                .of(&named.code, declarations)
+        },
+    )
 }
 
 /// Replaces `calls` with one call of `function`, which takes all their arguments.
 fn call_once<'m>(calls: &[Value<'m>], function: Value<'m>) {
-    let arguments: Vec<_> = calls.iter().map(|call| call.operands()[0]).collect();
+    let arguments: Vec<_> = calls.iter().flat_map(|call| call.operands()).collect();
     let results = calls[0].insert_call(function, &arguments);
     for (index, call) in calls.iter().enumerate() {
         call.replace_with(call.insert_extract(results, index));

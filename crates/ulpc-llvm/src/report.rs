@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ulpc_math::catalogue::Evidence;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Row {
     /// The function that holds the operation.
     pub function: String,
@@ -18,8 +18,11 @@ pub struct Row {
     pub implementation: String,
     /// In ULP. `None` if the implementation states no bound.
     pub bound: Option<f64>,
-    /// Given where the contract has an absolute bound, which may be the one that is met.
+    /// Given where it may be the bound that meets the contract.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub absolute_bound: Option<f64>,
     pub evidence: Option<Evidence>,
+    /// Why the preferred library, or a kernel, does not serve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }

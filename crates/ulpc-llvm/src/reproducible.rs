@@ -1,17 +1,31 @@
 //! Making the user's own float instructions give the same bits on every target.
 
+use std::collections::HashSet;
+
 use ulpc_math::Format;
 
+use crate::denormals;
 use crate::emit::helpers;
 use crate::ffi::{Opcode, Shape, Value};
-use crate::find::DENORMAL_ATTRIBUTES;
 use crate::generated::Generated;
 
-/// Takes away a function's leave to assume things about its floats. Flushing is emulated.
-pub fn pin_function(function: Value) {
+/// Takes away a function's leave to assume things about its floats, and pins its instructions
+/// other than `operations`, which have contracts of their own. Flushing is emulated.
+pub fn pin_all_but<'m>(
+    function: Value<'m>,
+    operations: &HashSet<Value<'m>>,
+    flushes: bool,
+    generated: &mut Generated<'m>,
+) {
     let assumptions = ["unsafe", "no-nans", "no-infs", "no-signed-zeros", "approx-func"];
     assumptions.iter().for_each(|name| function.remove_attribute(&format!("{name}-fp-math")));
-    DENORMAL_ATTRIBUTES.iter().for_each(|key| function.remove_attribute(key));
+    denormals::ATTRIBUTES.iter().for_each(|key| function.remove_attribute(key));
+    for other in function.instructions().into_iter().filter(|other| !operations.contains(other)) {
+        if flushes && computes_on_floats(other) {
+            flush_around(other, generated);
+        }
+        pin(other, generated);
+    }
 }
 
 /// Takes away an instruction's leave to round as the target likes.
@@ -46,13 +60,8 @@ fn intrinsic_name(instruction: Value) -> String {
 
 /// Whether hardware that flushes subnormals would do so in `instruction`, which is not one of
 /// the operations that contracts name.
-pub fn computes_on_floats(instruction: Value) -> bool {
+fn computes_on_floats(instruction: Value) -> bool {
     const INTRINSICS: &[&str] = &[
-        "floor",
-        "ceil",
-        "trunc",
-        "round",
-        "roundeven",
         "rint",
         "nearbyint",
         "minnum",

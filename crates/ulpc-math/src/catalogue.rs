@@ -55,6 +55,10 @@ pub enum Evidence {
     Exhaustive,
     /// The bound follows from IEEE 754 or from an instruction's definition.
     Proved,
+    /// An argument shows the bound, and stated random and hard inputs confirm it.
+    Sampled,
+    /// The vendor documents the bound, or that of the instructions it rests on.
+    Vendor,
 }
 
 /// Numbers that are stored as one string of hex floats.

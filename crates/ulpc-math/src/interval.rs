@@ -32,9 +32,7 @@ impl Interval {
     pub fn rounded_outward(self, format: Format) -> Self {
         let down = |end: f64| {
             let ulp = format.ulp(end);
-            // Every format's largest binade starts at 2 / smallest_normal.
-            let top_binade = 2.0 / format.smallest_normal();
-            let largest = top_binade + (top_binade - format.ulp(top_binade));
+            let largest = format.largest();
             match end {
                 _ if end.is_infinite() => end,
                 _ if end < -largest => f64::NEG_INFINITY,

@@ -37,7 +37,7 @@ impl Kernel {
         let rung_name = format!("{operation}.{format}.{}", rung.name());
         let exceptions = catalogue.exceptions_of(&rung_name);
         let builder = Builder::new(constants, rung.arithmetic, form, &exceptions);
-        let graph = builder.finish((rung.build)(builder.argument())?);
+        let graph = builder.finish((rung.build)(builder.argument(0))?);
 
         let (name, domain) = match form {
             Form::Guarded => (rung_name.clone(), None),

@@ -48,6 +48,11 @@ pub enum Operation {
     Fma,
     Ldexp,
     Convert,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    RoundEven,
 }
 
 impl Operation {
@@ -55,7 +60,13 @@ impl Operation {
     /// operation only by sitting on it or naming it.
     pub fn is_arithmetic(self) -> bool {
         use Operation::*;
-        matches!(self, Add | Sub | Mul | Div | Rem | Sqrt | Fma | Ldexp | Convert)
+        self.is_exact() || matches!(self, Add | Sub | Mul | Div | Sqrt | Fma | Ldexp | Convert)
+    }
+
+    /// Whether the result never needs rounding, so that no direction changes it.
+    pub fn is_exact(self) -> bool {
+        use Operation::*;
+        matches!(self, Rem | Floor | Ceil | Trunc | Round | RoundEven)
     }
 
     /// The number of numeric arguments.

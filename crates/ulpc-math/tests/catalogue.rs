@@ -3,12 +3,15 @@
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
+use strum::VariantNames;
 use ulpc_math::catalogue::{Catalogue, Evidence};
 use ulpc_math::contract::{Field, Level, Scope, resolve};
+use ulpc_math::graph::Vendor;
 use ulpc_math::kernel::Kernel;
+use ulpc_math::library::{Library, SHIPPED};
 use ulpc_math::recipes::RECIPES;
-use ulpc_math::select::{Choice, select};
-use ulpc_math::{Capabilities, Format, Interval};
+use ulpc_math::select::{Choice, Implementation, Selector};
+use ulpc_math::{Capabilities, Format, Interval, Operation};
 
 /// The number of f32 values in `domain`, which does not end at zero.
 fn values_in(domain: Interval) -> u64 {
@@ -26,7 +29,11 @@ fn every_kernel_has_an_exhaustive_certificate_within_its_goal() {
         assert_eq!(catalogue.to_string(), recipe.catalogue);
         for kernel in kernels {
             let certificate = kernel.certificate.as_ref().expect(&kernel.name);
-            assert_eq!(certificate.evidence, Evidence::Exhaustive);
+            let is_exact = kernel.graph.estimates().next().is_none();
+            assert_eq!(
+                certificate.evidence,
+                if is_exact { Evidence::Exhaustive } else { Evidence::Vendor }
+            );
             assert_eq!(
                 certificate.inputs,
                 kernel.domain.map_or(1 << 32, values_in),
@@ -45,6 +52,9 @@ fn selection_meets_the_contract_and_a_looser_one_never_costs_more() {
         let operation = RECIPES.choose(&mut random).unwrap().operation;
         let target = Capabilities {
             fma: random.random(),
+            gpu: *[None, None, Some(Vendor::Nvidia), Some(Vendor::Amd)]
+                .choose(&mut random)
+                .unwrap(),
             register_table: *[0, 8, 32].choose(&mut random).unwrap(),
         };
         let mut flags = Scope::new(Level::CommandLine);
@@ -59,16 +69,44 @@ fn selection_meets_the_contract_and_a_looser_one_never_costs_more() {
         for (field, text) in loosenings {
             flags.set(field, &text).unwrap();
             let contract = resolve(&[&flags], operation, Format::F32);
-            let Ok(Choice::Kernel(kernel, certificate)) =
-                select(operation, Format::F32, &contract, target)
-            else {
+            let choice = Selector::new(target).select(operation, Format::F32, &contract);
+            let Ok(Choice { implementation: Implementation::Kernel(kernel), .. }) = choice else {
                 panic!("no kernel for {operation} at {contract}");
             };
-            assert!(certificate.bound <= contract.max_error);
+            assert!(kernel.certificate.as_ref().unwrap().bound <= contract.max_error);
             assert!(kernel.domain.is_none_or(|valid| valid.covers(contract.domain.unwrap()[0])));
             let cost = target.cost(&kernel.graph).expect("the target can run it");
             assert!(cost <= last_cost);
             last_cost = cost;
+        }
+    }
+}
+
+#[test]
+fn shipped_tables_cover_every_function_that_their_library_has() {
+    use ulpc_math::Operation::{Powi, Rsqrt, Sincos};
+    let functions = Operation::VARIANTS
+        .iter()
+        .map(|name| name.parse::<Operation>().unwrap())
+        .filter(|f| !f.is_arithmetic());
+    for (name, _) in SHIPPED {
+        let library = Library::shipped(name).unwrap();
+        // A vector sincos is served by the entries for sin and cos.
+        let absent: &[Operation] = match name {
+            "libm" => &[Rsqrt, Powi],
+            "libmvec" | "sleef" => &[Rsqrt, Sincos, Powi],
+            "svml" => &[Sincos],
+            _ => &[],
+        };
+        for format in [Format::F32, Format::F64] {
+            let has = |function: &Operation| {
+                library.entries.iter().any(|e| e.format == format && e.functions.contains(function))
+            };
+            assert_eq!(
+                Vec::from_iter(functions.clone().filter(|function| !has(function))),
+                absent,
+                "{name}"
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use ulpc_llvm::{HostKernel, Target};
 use ulpc_math::catalogue::{Catalogue, Certificate, Evidence, HexRow, hex};
@@ -52,9 +52,22 @@ pub fn examine(
     if kernels.is_empty() {
         return Ok(Vec::new());
     }
-    let load = |kernel| Ok(Subject { kernel, code: HostKernel::compile(kernel, target)? });
-    let subjects = kernels.iter().map(load).collect::<Result<Vec<_>>>()?;
-    Ok(sweep(recipe, &subjects, extent, progress))
+    let mut subjects = Vec::new();
+    for (kernel, graph) in
+        kernels.iter().flat_map(|k| k.graph.corners().into_iter().map(move |graph| (k, graph)))
+    {
+        subjects.push(Subject {
+            kernel,
+            code: HostKernel::compile(&graph, target).context(kernel.name.clone())?,
+            graph,
+        });
+    }
+    let mut verdicts = sweep(recipe, &subjects, extent, progress).into_iter();
+    let of_kernel = |kernel: &Kernel| {
+        let corners = verdicts.by_ref().take(1 << kernel.graph.estimates().count());
+        corners.reduce(|a, b| Verdict { inputs: a.inputs, ..Verdict::merge(a, b) })
+    };
+    Ok(kernels.iter().filter_map(of_kernel).collect())
 }
 
 /// Certifies each kernel that has no certificate. Returns why those that failed did.
@@ -131,7 +144,11 @@ fn certificate(kernel: &Kernel, verdict: &Verdict) -> Certificate {
     let absolute_bound = format!("{:.2e}", verdict.worst_absolute * 1.006);
     Certificate {
         hash: kernel.hash.clone(),
-        evidence: Evidence::Exhaustive,
+        evidence: kernel
+            .graph
+            .estimates()
+            .next()
+            .map_or(Evidence::Exhaustive, |_| Evidence::Vendor),
         inputs: verdict.inputs,
         bound: bound(verdict),
         absolute_bound: absolute_bound.parse().expect("a formatted number parses"),

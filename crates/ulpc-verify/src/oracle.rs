@@ -1,32 +1,16 @@
 //! The right answers for blocks of f32 inputs.
 //!
-//! MPFR alone would take hours for 2^32 inputs. The C library's f64 function is within a few ULP
+//! MPFR alone would take hours for 2^32 inputs. Another library's f64 function is within a few ULP
 //! of f64, which decides all but the near-ties. MPFR settles those, and audits one input a block.
 
 use ulpc_math::recipes::Symmetry;
-use ulpc_math::{Format, Operation};
+use ulpc_math::reference::in_f64;
+use ulpc_math::{Format, Operation, power_of_two};
 
 use crate::exact;
 
-/// The relative error that is allowed for in the C library: 16 to 32 ULP of f64.
-const DOUBT: f64 = 1.0 / (1u64 << 48) as f64;
-
-#[allow(unsafe_code)]
-unsafe extern "C" {
-    safe fn erf(x: f64) -> f64;
-}
-
-fn in_f64(operation: Operation) -> fn(f64) -> f64 {
-    match operation {
-        Operation::Exp => f64::exp,
-        Operation::Log => f64::ln,
-        Operation::Sin => f64::sin,
-        Operation::Cos => f64::cos,
-        Operation::Tanh => f64::tanh,
-        Operation::Erf => |x| erf(x),
-        _ => panic!("add {operation} to `oracle::in_f64`"),
-    }
-}
+/// The relative error that is allowed for in the f64 function: 16 to 32 ULP of f64.
+const DOUBT: f64 = power_of_two(-48);
 
 /// Columns with an entry for each input.
 #[derive(Clone, Default)]
@@ -50,14 +34,14 @@ impl Reference {
             let disagree = (claimed - audited).abs() > DOUBT * audited.abs().max(f64::MIN_POSITIVE);
             assert!(
                 !disagree && claimed.is_nan() == audited.is_nan(),
-                "the C library's {operation}({x:e}) is {claimed:e}, and MPFR's is {audited:e}"
+                "the f64 {operation}({x:e}) is {claimed:e}, and MPFR's is {audited:e}"
             );
         }
 
         let (mut rounded, per_ulp, mut pinned, unsettled) = round_all(&inputs, &exact);
         for index in (0..inputs.len()).filter(|&index| unsettled[index]) {
             let precise = exact::of_f32(operation, inputs[index]);
-            rounded[index] = precise.to_f32();
+            rounded[index] = exact::nearest_f32(&precise);
             pinned[index] = !rounded[index].is_finite() || precise == rounded[index];
         }
         Self { inputs, rounded, exact, per_ulp, pinned }

@@ -7,11 +7,11 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use ulpc_llvm::{ArrayFunction, HostKernel};
 use ulpc_math::Interval;
-use ulpc_math::graph::Op;
+use ulpc_math::graph::{Graph, Op};
 use ulpc_math::kernel::Kernel;
 use ulpc_math::recipes::{Recipe, Symmetry};
 
-use crate::flush::run_flushing;
+use crate::environment::flushing;
 use crate::judge::{Promise, Verdict, same};
 use crate::oracle::Reference;
 
@@ -33,6 +33,8 @@ pub enum Extent {
 
 pub struct Subject<'a> {
     pub kernel: &'a Kernel,
+    /// The kernel's own, or one corner of its estimates.
+    pub graph: Graph,
     pub code: HostKernel,
 }
 
@@ -118,6 +120,11 @@ impl<'a> Runner<'a> {
             verdict.judge(reference, &self.results[side], span.clone(), self.recipe.range);
             if self.extent != Extent::ErrorsOnly {
                 self.check_flushing(subject, reference, side, span.clone(), verdict);
+            }
+            // A GPU has no lanes to disagree, and nothing with an estimate is folded.
+            if self.extent != Extent::ErrorsOnly
+                && subject.kernel.graph.estimates().next().is_none()
+            {
                 self.check_one_answer(subject, &reference.inputs, side, span, verdict);
             }
         }
@@ -142,7 +149,7 @@ impl<'a> Runner<'a> {
         span: Range<usize>,
         verdict: &mut Verdict,
     ) {
-        run_flushing(&subject.code.vector, &reference.inputs, &mut self.others);
+        flushing(&mut || subject.code.vector.run(&reference.inputs, &mut self.others));
         for index in differences(&self.results[side], &self.others, 0, span) {
             let (input, usual, flushed) =
                 (reference.inputs[index], self.results[side][index], self.others[index]);
@@ -169,15 +176,15 @@ impl<'a> Runner<'a> {
         span: Range<usize>,
         verdict: &mut Verdict,
     ) {
-        let Subject { kernel, code } = subject;
+        let Subject { graph, code, .. } = subject;
         code.scalar.run(inputs, &mut self.others);
         let mut disagreeing = differences(&self.results[side], &self.others, 0, span.clone());
-        if kernel.graph.nodes().iter().any(|node| node.op == Op::Guard) {
+        if graph.nodes().iter().any(|node| node.op == Op::Guard) {
             self.run_beside_edges(&code.vector, inputs);
             disagreeing.extend(differences(&self.results[side], &self.others, 0, span.clone()));
         }
         let folded = span.start + (inputs[0].to_bits() as usize / BLOCK) % span.len();
-        if !same(kernel.graph.evaluate(inputs[folded]), self.results[side][folded]) {
+        if !same(graph.evaluate(inputs[folded]), self.results[side][folded]) {
             disagreeing.push(folded);
         }
         if let Some(&index) = disagreeing.first() {

@@ -4,10 +4,10 @@ use indicatif::ProgressBar;
 use ulpc_llvm::Target;
 use ulpc_math::catalogue::Catalogue;
 use ulpc_math::contract::{Field, Level, Scope, resolve};
-use ulpc_math::graph::{Form, Value};
+use ulpc_math::graph::{Form, Graph, Value};
 use ulpc_math::kernel::Kernel;
 use ulpc_math::recipes::{RECIPES, Recipe, Rung};
-use ulpc_math::select::select_from;
+use ulpc_math::select::Selector;
 use ulpc_math::{Capabilities, Format, Interval, Operation};
 use ulpc_verify::certify::{bound, check, examine, refit};
 use ulpc_verify::judge::{Promise, Verdict};
@@ -34,8 +34,8 @@ fn a_changed_coefficient_is_refused_by_selection_and_fails_certification() {
     flags.set(Field::MaxError, "1").unwrap();
     let contract = resolve(&[&flags], Operation::Exp, Format::F32);
     let outcome = |kernels: &[Kernel]| {
-        let selected =
-            select_from(kernels, Operation::Exp, Format::F32, &contract, Capabilities::PORTABLE);
+        let selector = Selector { kernels: Some(kernels), ..Selector::new(Capabilities::PORTABLE) };
+        let selected = selector.select(Operation::Exp, Format::F32, &contract);
         let certified = check(&kernels[0], &sample(recipe, kernels, &Target::native().unwrap())[0]);
         (selected.map(drop).map_err(|e| e.to_string()), certified.map_err(|e| e.to_string()))
     };
@@ -95,7 +95,7 @@ fn certificates_hold_on_a_sample_and_their_witnesses_are_real() {
     let target = Target::native().unwrap();
     for recipe in RECIPES {
         let mut kernels = Kernel::ladder(recipe, &committed(recipe.operation).1);
-        kernels.retain(|kernel| target.capabilities().cost(&kernel.graph).is_some());
+        kernels.retain(|kernel| target.capabilities().fma || !kernel.graph.uses_fma());
         for (kernel, verdict) in kernels.iter().zip(sample(recipe, &kernels, &target)) {
             let certificate = kernel.certificate.as_ref().unwrap();
             check(kernel, &verdict).expect(&kernel.name);
@@ -104,8 +104,10 @@ fn certificates_hold_on_a_sample_and_their_witnesses_are_real() {
 
             let input = certificate.worst.0[0] as f32;
             let exact = ulpc_verify::exact::of_f32(recipe.operation, input).to_f64();
-            let ulps =
-                (f64::from(kernel.graph.evaluate(input)) - exact).abs() / Format::F32.ulp(exact);
+            let error = |graph: Graph| {
+                (f64::from(graph.evaluate(input)) - exact).abs() / Format::F32.ulp(exact)
+            };
+            let ulps = kernel.graph.corners().into_iter().map(error).fold(0.0, f64::max);
             assert!((0.0..0.0011).contains(&(certificate.bound - ulps)), "{}: {ulps}", kernel.name);
         }
     }

@@ -5,31 +5,38 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail};
 use strum::VariantNames;
-use ulpc_llvm::{Input, InputForm, Options, OutputForm, Row, Target};
-use ulpc_math::spelling::parse_name;
+use ulpc_llvm::{Input, InputForm, Options, OutputForm, Target};
+use ulpc_math::library::{Library, SHIPPED};
+use ulpc_math::spelling::{parse_name, suggestion};
 
 use crate::contract_flags::ContractFlags;
-use crate::output::{Pending, is_standard_stream};
-use crate::{table, usage_error};
+use crate::output::{Pending, is_standard_stream, refuse_shared_files};
+use crate::{report, table, usage_error};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .c, .ll or .bc file, or - for standard input
+    /// A .c, .ll, .bc or .mlir file, or - for standard input
     input: PathBuf,
-    /// A .ll, .bc, .s, .o or .so file, or - for standard output
+    /// A .ll, .bc, .s, .o, .so, .ptx, .cubin, .hsaco or .mlir file, or - for standard output
     #[arg(short, long)]
     output: PathBuf,
-    /// The input's language, where its extension does not say: c, ll or bc
+    /// The input's language, where its extension does not say
     #[arg(long, value_name = "FORM")]
     from: Option<String>,
-    /// The output's form, where its extension does not say: ll, bc, s, o or so
+    /// The output's form, where its extension does not say
     #[arg(long, value_name = "FORM")]
     emit: Option<String>,
-    /// native, x86-64, x86-64-v2 to -v4, aarch64, or a CPU name [default: the module's, else native]
+    /// native, x86-64, x86-64-v2 to -v4, aarch64, a CPU name, sm_* or gfx* [default: the module's, else native]
     #[arg(long)]
     target: Option<String>,
+    /// Prefer libdevice, ocml, libm, libmvec, sleef, svml or a .toml table where it meets the contract
+    #[arg(long, value_name = "NAME|FILE")]
+    math_lib: Option<PathBuf>,
+    /// Look here first for libraries and for ptxas
+    #[arg(short = 'L', long, value_name = "FOLDER|FILE")]
+    library_path: Vec<PathBuf>,
     /// The optimisation level, 0 to 3
     #[arg(short = 'O', default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=3))]
     level: u8,
@@ -45,7 +52,7 @@ pub struct Arguments {
     /// Write the same as JSON
     #[arg(long, value_name = "FILE")]
     report_json: Option<PathBuf>,
-    /// Keep debug information for C input
+    /// Keep debug information for C and MLIR input
     #[arg(short = 'g')]
     debug: bool,
     /// Search this folder for C headers
@@ -66,16 +73,25 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let options = Options {
         output: form::<OutputForm>(&arguments.output, arguments.emit.as_deref(), "--emit")?,
         contract: arguments.contract.scope()?,
+        library: arguments.math_lib.as_deref().map(library).transpose()?,
+        search_path: arguments.library_path.clone(),
+        debug_info: arguments.debug,
         level: arguments.level,
         lower_only: arguments.lower_only,
         check_domains: arguments.check_domains,
         clang_arguments: arguments.clang_arguments(input_form)?,
         target: arguments.target.as_deref().map(Target::named).transpose().context("--target")?,
     };
-    arguments.refuse_shared_files()?;
+    refuse_shared_files(
+        [&arguments.input].into_iter().chain(&arguments.math_lib).map(PathBuf::as_path),
+        arguments.outputs(),
+    )?;
     let input = read(&arguments.input, input_form)?;
     ulpc_llvm::exit_cleanly_on_crash(&input.name);
-    let compiled = ulpc_llvm::compile(&input, &options)?;
+    let compiled = match input.form {
+        InputForm::Mlir => ulpc_mlir::compile(&input, &options)?,
+        _ => ulpc_llvm::compile(&input, &options)?,
+    };
     compiled.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 
     // Both files are written before either takes its place.
@@ -85,7 +101,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     files.into_iter().flatten().try_for_each(Pending::commit)?;
 
     if arguments.report {
-        let text = report_table(&compiled.report);
+        let text = report::table(&compiled.report);
         match arguments.outputs().any(|path| is_standard_stream(path)) {
             true => eprint!("{text}"),
             false => table::print(&text)?,
@@ -108,24 +124,7 @@ impl Arguments {
         if form != InputForm::C && !arguments.is_empty() {
             return Err(usage_error("-I, -D and arguments after -- are for C input only"));
         }
-        Ok(self.debug.then(|| "-g".into()).into_iter().chain(arguments).collect())
-    }
-
-    /// No output may overwrite the input or the other output.
-    fn refuse_shared_files(&self) -> Result<()> {
-        let identity =
-            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let mut taken = Vec::from_iter(self.input.is_file().then(|| identity(&self.input)));
-        for path in self.outputs().filter(|path| path.is_file() || !path.exists()) {
-            if taken.contains(&identity(path)) {
-                let path = path.display();
-                return Err(usage_error(format!(
-                    "`{path}` is named twice; give each output its own file"
-                )));
-            }
-            taken.push(identity(path));
-        }
-        Ok(())
+        Ok(arguments)
     }
 }
 
@@ -143,6 +142,32 @@ fn form<T: FromStr + VariantNames>(path: &Path, stated: Option<&str>, flag: &str
     })
 }
 
+/// A table that ulpc ships, or else the user's own.
+fn library(name: &Path) -> Result<Library> {
+    if let Some(shipped) = name.to_str().and_then(Library::shipped) {
+        return Ok(shipped);
+    }
+    if name.extension().is_none() && !name.exists() {
+        let (word, known) = (name.to_string_lossy(), SHIPPED.map(|(known, _)| known));
+        let hint = suggestion(&word, known);
+        bail!(
+            "--math-lib: unknown library `{word}`{hint}\nuse one of {}, or a .toml file",
+            known.join(", ")
+        );
+    }
+    let text =
+        std::fs::read_to_string(name).with_context(|| format!("cannot read {}", name.display()))?;
+    let mut library =
+        Library::parse(&text).map_err(|cause| anyhow!("{}: {cause}", name.display()))?;
+    // A file beside the table is the one that it means.
+    let beside =
+        library.file.as_ref().map(|file| name.with_file_name(file)).filter(|path| path.is_file());
+    if let Some(path) = beside {
+        library.file = Some(std::path::absolute(path)?.to_string_lossy().into_owned());
+    }
+    Ok(library)
+}
+
 fn read(path: &Path, form: InputForm) -> Result<Input> {
     if is_standard_stream(path) {
         let mut bytes = Vec::new();
@@ -153,39 +178,4 @@ fn read(path: &Path, form: InputForm) -> Result<Input> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
     // A pipe cannot be read again by clang.
     Ok(Input { name, form, bytes, path: path.is_file().then(|| path.to_owned()) })
-}
-
-fn report_table(rows: &[Row]) -> String {
-    if rows.is_empty() {
-        return "no math operations were found\n".into();
-    }
-    let cells = |row: &Row| {
-        let absolute =
-            row.absolute_bound.map_or_else(String::new, |bound| format!(", {bound:e} absolute"));
-        [
-            row.location.clone(),
-            row.function.clone(),
-            row.operation.clone(),
-            if row.lanes > 1 {
-                format!("{} x {}", row.lanes, row.format)
-            } else {
-                row.format.clone()
-            },
-            row.contract.clone(),
-            row.implementation.clone(),
-            row.bound.map_or_else(|| "none".into(), |ulps| format!("{ulps} ULP{absolute}")),
-            row.evidence.map_or_else(|| "none".into(), |evidence| evidence.to_string()),
-        ]
-    };
-    let header = [
-        "location",
-        "function",
-        "operation",
-        "type",
-        "contract",
-        "implementation",
-        "bound",
-        "evidence",
-    ];
-    table::render(header, rows.iter().map(cells))
 }

@@ -1,5 +1,7 @@
 //! The contract's spelling on the command line.
 
+use std::ffi::OsString;
+
 use anyhow::Result;
 use ulpc_math::contract::{Field, Level, Scope};
 
@@ -54,5 +56,20 @@ impl ContractFlags {
             }
         }
         Ok(scope)
+    }
+}
+
+/// Clang's flags for flushing subnormals are spellings of `--denormals`.
+pub fn respelt(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(
+            "-fcuda-flush-denormals-to-zero"
+            | "-fgpu-flush-denormals-to-zero"
+            | "-cl-denorms-are-zero",
+        ) => "--denormals=flush".into(),
+        Some("-fno-cuda-flush-denormals-to-zero" | "-fno-gpu-flush-denormals-to-zero") => {
+            "--denormals=ieee".into()
+        }
+        _ => argument,
     }
 }

@@ -34,7 +34,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let certificate = kernel.certificate.as_ref()?;
         let needs_or_cost = match &target {
             Some(target) => format!("{:.1}", target.capabilities().cost(&kernel.graph)?),
-            None => if kernel.graph.uses_fma() { "FMA" } else { "" }.to_owned(),
+            None => match kernel.graph.estimates().next() {
+                Some(estimate) => format!("an {} GPU", estimate.vendor.to_string().to_uppercase()),
+                None => if kernel.graph.uses_fma() { "FMA" } else { "" }.to_owned(),
+            },
         };
         Some([
             kernel.operation.to_string(),

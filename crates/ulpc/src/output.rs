@@ -7,8 +7,29 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use crate::usage_error;
+
 pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// No output may overwrite an input or another output.
+pub fn refuse_shared_files<'p>(
+    inputs: impl Iterator<Item = &'p Path>,
+    outputs: impl Iterator<Item = &'p PathBuf>,
+) -> Result<()> {
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken = Vec::from_iter(inputs.filter(|path| path.is_file()).map(identity));
+    for path in outputs.filter(|path| path.is_file() || !path.exists()) {
+        if taken.contains(&identity(path)) {
+            return Err(usage_error(format!(
+                "`{}` is named twice; give each output its own file",
+                path.display()
+            )));
+        }
+        taken.push(identity(path));
+    }
+    Ok(())
 }
 
 /// Bytes that are ready to take their place.

@@ -1,5 +1,6 @@
-//! Runs each file in `cases/`. Its `RUN:` lines are bash commands, in which `%s` is the file.
-//! They run in an empty folder, with ulpc and LLVM's tools on the path.
+//! Runs each file in `cases/`. Its `RUN:` lines are bash commands, in which `%s` is the file
+//! and `$ROOT` the repository.
+//! They run in an empty folder, with ulpc, ptxas and LLVM's tools on the path.
 //!
 //! `fails STATUS COMMAND…` runs a command that must exit with that status, and prints its errors.
 
@@ -21,10 +22,18 @@ fn run(case: &Path) -> Result<(), Failed> {
     }
     let folder = tempfile::tempdir()?;
     let ours = Path::new(env!("CARGO_BIN_EXE_ulpc")).with_file_name("");
-    let path = [ours, ulpc_llvm::llvm_tool(""), "/usr/bin".into(), "/bin".into()];
+    let ptxas = ulpc_llvm::find_file("ptxas", &[])?;
+    let path = [
+        ours,
+        ulpc_llvm::llvm_tool(""),
+        ptxas.with_file_name(""),
+        "/usr/bin".into(),
+        "/bin".into(),
+    ];
     let output = Command::new("bash")
         .args(["-c", &(PRELUDE.to_owned() + &commands.join("\n").replace("%s", "\"$CASE\""))])
         .env("CASE", case)
+        .env("ROOT", Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))
         .env("PATH", std::env::join_paths(path)?)
         .current_dir(&folder)
         .output()?;

@@ -1,12 +1,16 @@
 //! Compiled programs, run and compared with MPFR and with each other.
 
-mod support;
+#[path = "support/judging.rs"]
+mod judging;
+#[path = "support/running.rs"]
+mod running;
 
 use hexfloat2::HexFloat;
-use support::{Program, inputs, targets};
+use judging::{assert_meets, inputs};
+use running::{Program, targets};
 use ulpc_math::recipes::RECIPES;
+use ulpc_math::reference::in_f64;
 use ulpc_math::{Format, Interval, Operation};
-use ulpc_verify::exact;
 use ulpc_verify::judge::same;
 
 const BOUNDS: [f64; 4] = [0.5, 1.0, 4.0, 4096.0];
@@ -17,7 +21,7 @@ fn cells() -> impl Iterator<Item = (Operation, f64)> {
 }
 
 fn call(operation: Operation, bound: f64, argument: &str) -> String {
-    format!("call TYPE @llvm.{operation}(TYPE {argument}) \"fp-max-error\"=\"{bound}\"")
+    format!("call TYPE @llvm.fpbuiltin.{operation}(TYPE {argument}) \"fp-max-error\"=\"{bound}\"")
 }
 
 /// A loop for each of [`cells`].
@@ -27,17 +31,6 @@ fn every_cell(lanes: usize) -> Program {
         program.add(lanes, &format!("%y = {}", call(operation, bound, "%x")))
     });
     program
-}
-
-#[track_caller]
-fn assert_meets(operation: Operation, bound: f64, input: f32, result: f32, context: &str) {
-    let exact = exact::of_f32(operation, input);
-    let (right, ulp) = (exact.to_f32(), Format::F32.ulp(exact.to_f64()));
-    let close = bound > 0.5 && right.is_finite() && (exact - result).abs() <= bound * ulp;
-    assert!(
-        same(result, right) || (close && result.is_sign_negative() == right.is_sign_negative()),
-        "{context}: {operation}({input:e}) at {bound} ULP gave {result:e}, and should be near {right:e}"
-    );
 }
 
 #[track_caller]
@@ -176,6 +169,45 @@ fn reported_inputs_are_right_at_every_bound() {
                 .iter()
                 .zip(results)
                 .for_each(|(&x, y)| assert_meets(operation, bound, x, y, target));
+        }
+    }
+}
+
+/// With no kernels of their own, the 16-bit types round an f32 kernel's result.
+#[test]
+fn sixteen_bit_results_are_within_their_bound_on_every_input() {
+    let codes: Vec<f32> = (0..=u16::MAX).map(|code| f32::from_bits(code.into())).collect();
+    for (ty, format) in [("half", Format::F16), ("bfloat", Format::Bf16)] {
+        let mut program = Program::default();
+        let load = format!(
+            "%bits = bitcast TYPE %x to i32\n%code = trunc i32 %bits to i16\n%a = bitcast i16 %code to {ty}"
+        );
+        program.add(1, &format!("{load}\n%y = fpext {ty} %a to TYPE"));
+        for recipe in RECIPES {
+            let call = format!("%b = call {ty} @llvm.fpbuiltin.{}({ty} %a)", recipe.operation);
+            program.add(1, &format!("{load}\n{call}\n%y = fpext {ty} %b to TYPE"));
+        }
+        for target in ["x86-64", "native"] {
+            let results = program.run(target, &[], &codes);
+            for (recipe, outputs) in RECIPES.iter().zip(&results[1..]) {
+                for (&x, &y) in results[0].iter().zip(outputs) {
+                    let exact = in_f64(recipe.operation)(x.into());
+                    let overflows =
+                        exact.abs() >= format.largest() + format.ulp(format.largest()) / 2.0;
+                    let right = match overflows || exact.is_nan() {
+                        true => same(y, (exact * f64::INFINITY) as f32),
+                        false => {
+                            (f64::from(y) - exact).abs() <= 0.501 * format.ulp(exact)
+                                && y.is_sign_negative() == exact.is_sign_negative()
+                        }
+                    };
+                    assert!(
+                        right,
+                        "{target}: {format} {}({x:e}) gave {y:e}, not {exact:e}",
+                        recipe.operation
+                    );
+                }
+            }
         }
     }
 }

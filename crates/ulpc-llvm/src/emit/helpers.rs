@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 
 use ulpc_math::{Format, Interval, Operation};
 
-use super::{Body, float_literal, shaped, splat};
-use crate::ffi::{Shape, Type};
+use super::lanes::{broadcast, in_chunks};
+use super::{Body, Ports, float_literal, shaped, splat};
+use crate::ffi::{Element, Shape, Type};
 
-fn returning(mut body: Body, ty: Type, instruction: String) -> Body {
+pub fn returning(mut body: Body, ty: Type, instruction: String) -> Body {
     let result = body.value(instruction);
     body.statement(format_args!("ret {ty} {result}"));
     body
@@ -26,10 +27,10 @@ pub fn intrinsic(name: &str, parameters: &[Type]) -> Body {
 pub fn ieee(operation: Operation, parameters: &[Type]) -> Body {
     let ty = parameters[0];
     match operation {
-        Operation::Sqrt | Operation::Fma | Operation::Ldexp => {
-            intrinsic(&operation.to_string(), parameters)
+        Operation::Add | Operation::Sub | Operation::Mul | Operation::Div | Operation::Rem => {
+            returning(Body::new(), ty, format!("f{operation} {ty} %x0, %x1"))
         }
-        _ => returning(Body::new(), ty, format!("f{operation} {ty} %x0, %x1")),
+        _ => intrinsic(&operation.to_string(), parameters),
     }
 }
 
@@ -77,86 +78,106 @@ pub fn check_domain(ty: Type, domain: Interval) -> Body {
     body
 }
 
-/// `operation` by the C library, a lane at a time, and through f32 for the 16-bit formats.
-/// The declarations that it needs are added to `declarations`.
+/// A function of f32 or f64 by the C library, a lane at a time. The declaration that it needs is
+/// added to `declarations`.
 pub fn c_library(
     operation: Operation,
     parameters: &[Type],
     declarations: &mut BTreeSet<String>,
 ) -> Body {
     let (mut body, ty) = (Body::new(), parameters[0]);
-    let mut each_lane = |body: &mut Body, operation: Operation| {
-        let parameters = &parameters[..operation.arity()];
-        let Shape::Vector(lanes) = ty.shape() else {
-            let arguments = (0..parameters.len()).map(|index| format!("%x{index}"));
-            return c_call(body, operation, parameters, arguments.collect(), declarations);
-        };
-        (0..lanes).fold("poison".to_owned(), |results, lane| {
-            let arguments = parameters.iter().enumerate().map(|(index, ty)| match ty.shape() {
-                Shape::Scalar => format!("%x{index}"),
-                _ => body.value(format_args!("extractelement {ty} %x{index}, i32 {lane}")),
-            });
-            let arguments = arguments.collect();
-            let result = c_call(body, operation, parameters, arguments, declarations);
-            body.value(format_args!(
-                "insertelement {ty} {results}, {} {result}, i32 {lane}",
-                ty.scalar()
-            ))
-        })
+    let ports = Ports::of(ty, parameters);
+    let (own, arguments) =
+        (&ports.result, Vec::from_iter((0..parameters.len()).map(|at| format!("%x{at}"))));
+    // It has neither powi nor rsqrt. Only f64 holds each of powi's exponents.
+    let (name, wide) = match (operation, own.as_str()) {
+        (Operation::Powi, _) => ("pow".into(), "double"),
+        (Operation::Rsqrt, "float") => ("sqrtf".into(), "float"),
+        (Operation::Rsqrt, _) => ("sqrt".into(), "double"),
+        (_, "float") => (format!("{operation}f"), "float"),
+        _ => (operation.to_string(), "double"),
     };
-    if operation == Operation::Sincos {
-        for (index, part) in [(1, Operation::Sin), (2, Operation::Cos)] {
-            let result = each_lane(&mut body, part);
-            body.statement(format_args!(
-                "store {ty} {result}, {} %x{index}, align 1",
-                parameters[index]
-            ));
-        }
-        body.statement("ret void");
-    } else {
-        let result = each_lane(&mut body, operation);
-        body.statement(format_args!("ret {ty} {result}"));
-    }
+    let types = vec![wide; parameters.len()];
+    declarations.insert(format!("declare {wide} @{name}({}) nounwind\n", types.join(", ")));
+    let result =
+        in_chunks(&mut body, &ports, (ty.shape(), 1), &arguments, |body, mut arguments| {
+            for (argument, from) in
+                arguments.iter_mut().zip(&ports.parameters).filter(|(_, from)| *from != wide)
+            {
+                let conversion = if from == own { "fpext" } else { "sitofp" };
+                *argument = body.value(format_args!("{conversion} {from} {argument} to {wide}"));
+            }
+            let result = body.call(wide, &name, &types, &arguments);
+            match operation {
+                Operation::Rsqrt => body.value(format_args!("fdiv {wide} 1.0, {result}")),
+                _ if own != wide => body.value(format_args!("fptrunc {wide} {result} to {own}")),
+                _ => result,
+            }
+        });
+    body.statement(format_args!("ret {ty} {result}"));
     body
 }
 
-fn c_call(
-    body: &mut Body,
-    operation: Operation,
-    parameters: &[Type],
-    arguments: Vec<String>,
-    declarations: &mut BTreeSet<String>,
-) -> String {
-    let own = parameters[0].scalar().to_string();
-    // The C library has no powi, and only f64 holds each of its exponents.
-    let in_f64 = parameters[0].format() == Some(Format::F64) || operation == Operation::Powi;
-    let (wide, suffix) = if in_f64 { ("double", "") } else { ("float", "f") };
-    let widened = parameters.iter().zip(arguments).map(|(ty, argument)| {
-        let (from, conversion) =
-            (ty.scalar().to_string(), ty.format().map_or("sitofp", |_| "fpext"));
-        match from == wide {
-            true => format!("{wide} {argument}"),
-            false => format!(
-                "{wide} {}",
-                body.value(format_args!("{conversion} {from} {argument} to {wide}"))
-            ),
+/// An integer exponent as an i32 in each of `shape`'s lanes. A wider one is clamped.
+pub fn exponent(ty: Type, shape: Shape) -> Body {
+    let (mut body, narrow) = (Body::new(), ty.with_integers(32));
+    let mut value = "%x0".to_owned();
+    if let Element::Integer(33..) = ty.element() {
+        for (extreme, end) in [("smin", i32::MAX), ("smax", i32::MIN)] {
+            value = body.call(
+                ty,
+                &format!("llvm.{extreme}"),
+                &[ty, ty],
+                &[value, splat(ty.scalar(), end, ty.shape())],
+            );
         }
-    });
-    let arguments = widened.collect::<Vec<_>>().join(", ");
+        value = body.value(format_args!("trunc {ty} {value} to {narrow}"));
+    } else if ty != narrow {
+        value = body.value(format_args!("sext {ty} {value} to {narrow}"));
+    }
+    if ty.shape() != shape {
+        value = broadcast(&mut body, "i32", &value, shape.lanes());
+    }
+    body.statement(format_args!("ret {} {value}", narrow.with_shape(shape)));
+    body
+}
 
-    let name = match operation {
-        Operation::Powi => Operation::Pow,
-        Operation::Rsqrt => Operation::Sqrt,
-        other => other,
+/// An integer of up to 64 bits as two f64 whose sum it is exactly.
+pub fn integer_halves(ty: Type, signed: bool) -> Body {
+    let (mut body, wide, floats) = (Body::new(), ty.with_integers(64), ty.with_format(Format::F64));
+    let sign = if signed { 's' } else { 'u' };
+    let extension = if signed { "sext" } else { "zext" };
+    let whole = if ty == wide {
+        "%x0".into()
+    } else {
+        body.value(format_args!("{extension} {ty} %x0 to {wide}"))
     };
-    let signature = vec![wide; parameters.len()].join(", ");
-    declarations.insert(format!("declare {wide} @{name}{suffix}({signature}) nounwind\n"));
-    let mut result = body.value(format_args!("call {wide} @{name}{suffix}({arguments})"));
-    if operation == Operation::Rsqrt {
-        result = body.value(format_args!("fdiv {wide} 1.0, {result}"));
+    let halves = [-1i64 << 32, u32::MAX.into()].map(|mask| {
+        let half =
+            body.value(format_args!("and {wide} {whole}, {}", splat("i64", mask, ty.shape())));
+        body.value(format_args!("{sign}itofp {wide} {half} to {floats}"))
+    });
+    let (tuple, result) = body.tuple(floats, &halves);
+    body.statement(format_args!("ret {tuple} {result}"));
+    body
+}
+
+/// Gives a sine and a cosine to the caller of `sincos`: in a structure, or through two pointers.
+pub fn deliver_pair(parameters: &[Type]) -> Body {
+    let (mut body, ty) = (Body::new(), parameters[0]);
+    if let [_, _, sine, cosine] = parameters {
+        body.statement(format_args!(
+            "store {ty} %x0, {sine} %x2, align {}",
+            ty.format().map_or(1, |f| f.bits() / 8)
+        ));
+        body.statement(format_args!(
+            "store {ty} %x1, {cosine} %x3, align {}",
+            ty.format().map_or(1, |f| f.bits() / 8)
+        ));
+        body.statement("ret void");
+    } else {
+        let (tuple, result) = body.tuple(ty, &["%x0".into(), "%x1".into()]);
+        body.statement(format_args!("ret {tuple} {result}"));
     }
-    match own == wide {
-        true => result,
-        false => body.value(format_args!("fptrunc {wide} {result} to {own}")),
-    }
+    body
 }

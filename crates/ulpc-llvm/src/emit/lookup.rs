@@ -2,8 +2,9 @@
 
 use ulpc_math::graph::Type;
 
-use super::kernel::element;
-use super::{Body, shaped, splat};
+use super::lanes::{in_chunks, shuffle, vector};
+use super::node::element;
+use super::{Body, Ports, shaped, splat};
 use crate::ffi::Shape;
 use crate::target::VectorUnit;
 
@@ -11,18 +12,19 @@ pub fn in_memory(
     body: &mut Body,
     shape: Shape,
     ty: Type,
-    table: &str,
+    (table, space): (&str, usize),
     length: usize,
     index: &str,
 ) -> String {
     let (element, integers) = (element(ty), shaped("i32", shape));
     let index =
         body.value(format_args!("and {integers} {index}, {}", splat("i32", length - 1, shape)));
-    let address =
-        body.value(format_args!("getelementptr {element}, ptr {table}, {integers} {index}"));
+    let address = body.value(format_args!(
+        "getelementptr {element}, ptr addrspace({space}) {table}, {integers} {index}"
+    ));
     let [result, pointers, mask] = [element, "ptr", "i1"].map(|element| shaped(element, shape));
     body.value(match shape {
-        Shape::Scalar => format!("load {element}, ptr {address}"),
+        Shape::Scalar => format!("load {element}, ptr addrspace({space}) {address}"),
         _ => format!(
             "call {result} @llvm.masked.gather({pointers} align 4 {address}, \
              {mask} splat (i1 true), {result} poison)"
@@ -48,7 +50,7 @@ pub fn in_registers(
         _ => {
             let (low, high) = (words(0), words(32));
             let alternating = (0..2 * lanes).map(|at| at / 2 + at % 2 * lanes);
-            (shuffle(body, lanes, &low, &high, alternating), 2 * lanes)
+            (shuffle(body, &format!("<{lanes} x i32>"), [&low, &high], alternating), 2 * lanes)
         }
     };
     body.value(format_args!("bitcast <{count} x i32> {words} to <{lanes} x {}>", element(ty)))
@@ -57,16 +59,9 @@ pub fn in_registers(
 /// Looks up any number of lanes, one register at a time.
 fn words_at(body: &mut Body, unit: VectorUnit, lanes: usize, table: &[u32], index: &str) -> String {
     let width = if lanes <= 8 && table.len() <= 8 { unit.lanes().min(8) } else { unit.lanes() };
-    if lanes == width {
-        return permute(body, width, table, index);
-    }
-    (0..lanes).step_by(width).fold("poison".to_owned(), |result, first| {
-        let own = first..first + width;
-        let indices = shuffle(body, lanes, index, index, own.clone().map(|at| at.min(lanes - 1)));
-        let found = permute(body, width, table, &indices);
-        let spread = shuffle(body, width, &found, &found, (0..lanes).map(|at| at % width));
-        let merged = (0..lanes).map(|at| if own.contains(&at) { lanes + at } else { at });
-        shuffle(body, lanes, &result, &spread, merged)
+    let (ports, shape) = (Ports::uniform("i32", 1), Shape::Vector(lanes));
+    in_chunks(body, &ports, (shape, width), &[index.to_owned()], |body, indices| {
+        permute(body, width, table, &indices[0])
     })
 }
 
@@ -98,22 +93,4 @@ fn neon_permute(body: &mut Body, length: usize, registers: [String; 2], index: &
         "call <16 x i8> @llvm.aarch64.neon.tbl2(<16 x i8> {low}, <16 x i8> {high}, <16 x i8> {bytes})"
     ));
     body.value(format_args!("bitcast <16 x i8> {found} to <4 x i32>"))
-}
-
-fn shuffle(
-    body: &mut Body,
-    lanes: usize,
-    first: &str,
-    second: &str,
-    picks: impl ExactSizeIterator<Item = usize>,
-) -> String {
-    let (ty, count) = (format!("<{lanes} x i32>"), picks.len());
-    body.value(format_args!(
-        "shufflevector {ty} {first}, {ty} {second}, <{count} x i32> {}",
-        vector(picks)
-    ))
-}
-
-fn vector(words: impl Iterator<Item = impl std::fmt::Display>) -> String {
-    format!("<{}>", words.map(|word| format!("i32 {word}")).collect::<Vec<_>>().join(", "))
 }

@@ -1,16 +1,127 @@
-//! Writing LLVM IR as text: kernels, and the small functions that stand in for other operations.
+//! Writing LLVM IR as text: graphs, calls of libraries, and the small functions around them.
 
+mod graph;
 pub mod helpers;
-mod kernel;
+pub mod lanes;
 mod lookup;
+mod node;
+pub mod packing;
 mod rare;
+mod symbols;
 
+use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
-pub use kernel::kernel;
+use ulpc_math::graph::Graph;
+use ulpc_math::library::Symbol;
+
+pub use symbols::ptx_instruction;
 
 use crate::Target;
-use crate::ffi::Shape;
+use crate::denormals::{DENORMALS_F32, FLUSH};
+use crate::ffi::{Shape, Type};
+
+/// Something that computes one lane's result from that lane's arguments.
+#[derive(Debug)]
+pub enum Code {
+    Graph(Graph),
+    Symbols(Vec<Symbol>),
+    /// A symbol that gives a sine and a cosine. The result is a structure of the two.
+    SineAndCosine(Symbol),
+}
+
+/// The element types, as IR spells them, of a function's result and parameters.
+#[derive(Clone, Debug)]
+pub struct Ports {
+    pub result: String,
+    pub parameters: Vec<String>,
+}
+
+impl Ports {
+    pub fn of(result: Type, parameters: &[Type]) -> Self {
+        let element = |ty: &Type| ty.scalar().to_string();
+        Self { result: element(&result), parameters: parameters.iter().map(element).collect() }
+    }
+
+    pub fn uniform(element: &str, count: usize) -> Self {
+        Self { result: element.into(), parameters: vec![element.into(); count] }
+    }
+}
+
+/// A function that takes `count` sets of arguments of `shape`, and returns as many results, in a
+/// structure if there are several.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub name: &'a str,
+    pub ports: &'a Ports,
+    pub shape: Shape,
+    /// Above 1 only for a graph of one f32.
+    pub count: usize,
+    pub target: &'a Target,
+    pub attributes: &'a str,
+}
+
+impl Definition<'_> {
+    /// The outside functions that the text calls are added to `declarations`.
+    pub fn of(&self, code: &Code, declarations: &mut BTreeSet<String>) -> String {
+        match code {
+            Code::Graph(graph) if self.target.gpu().is_some() && self.shape != Shape::Scalar => {
+                self.lane_by_lane(graph)
+            }
+            Code::Graph(graph) => graph::define(graph, self),
+            Code::Symbols(symbols) => symbols::define(symbols, self, declarations),
+            Code::SineAndCosine(symbol) => symbols::define_sincos(symbol, self, declarations),
+        }
+    }
+
+    fn lane_by_lane(&self, graph: &Graph) -> String {
+        let name = &format!("{}.lane", self.name);
+        let lane = graph::define(
+            graph,
+            &Definition { name, shape: Shape::Scalar, attributes: "alwaysinline", ..*self },
+        );
+        let mut body = Body::new();
+        let result = lanes::in_chunks(
+            &mut body,
+            self.ports,
+            (self.shape, 1),
+            &self.arguments(),
+            |body, arguments| {
+                body.call(&self.ports.result, name, &self.ports.parameters, &arguments)
+            },
+        );
+        internal(&lane) + &self.finish(body, vec![result])
+    }
+
+    fn arguments(&self) -> Vec<String> {
+        (0..self.ports.parameters.len()).map(|index| format!("%x{index}")).collect()
+    }
+
+    /// Returns `results` from `body`, and gives the whole text.
+    fn finish(&self, mut body: Body, results: Vec<String>) -> String {
+        let each = shaped(&self.ports.result, self.shape);
+        let (ty, result) = match &results[..] {
+            [only] => (each, only.clone()),
+            several => body.tuple(&each, several),
+        };
+        body.statement(format_args!("ret {ty} {result}"));
+        let one_set = self.ports.parameters.iter().map(|element| shaped(element, self.shape));
+        let parameters: Vec<_> = std::iter::repeat_n(one_set, self.count).flatten().collect();
+        let attributes = format!(
+            "{} willreturn memory(none) {}",
+            self.attributes,
+            common_attributes(self.target)
+        );
+        body.define(ty, self.name, &parameters, &attributes)
+    }
+}
+
+/// The same definitions, with internal linkage.
+fn internal(definitions: &str) -> String {
+    definitions
+        .replace("\ndefine internal ", "\ndefine ")
+        .replace("\ndefine ", "\ndefine internal ")
+}
 
 /// An LLVM type of `shape` with these elements.
 pub fn shaped(element: impl Display, shape: Shape) -> String {
@@ -22,7 +133,7 @@ pub fn shaped(element: impl Display, shape: Shape) -> String {
 }
 
 /// A constant of `shape` with `literal` in every lane.
-fn splat(element: impl Display, literal: impl Display, shape: Shape) -> String {
+pub fn splat(element: impl Display, literal: impl Display, shape: Shape) -> String {
     match shape {
         Shape::Scalar => literal.to_string(),
         _ => format!("splat ({element} {literal})"),
@@ -50,7 +161,12 @@ pub fn quoted(text: &str) -> String {
 /// how vectors are passed.
 fn common_attributes(target: &Target) -> String {
     let [cpu, features] = [&target.cpu, &target.features].map(|text| quoted(text));
-    format!("nounwind \"target-cpu\"={cpu} \"target-features\"={features}")
+    let denormals = if target.flushes {
+        format!("{}={}", quoted(DENORMALS_F32), quoted(FLUSH))
+    } else {
+        String::new()
+    };
+    format!("nounwind \"target-cpu\"={cpu} \"target-features\"={features} {denormals}")
 }
 
 /// The text of one function's blocks.
@@ -88,6 +204,27 @@ impl Body {
         let name = self.fresh("%v");
         self.statement(format_args!("{name} = {instruction}"));
         name
+    }
+
+    pub fn call(
+        &mut self,
+        result: impl Display,
+        name: &str,
+        types: &[impl Display],
+        arguments: &[String],
+    ) -> String {
+        let typed: Vec<_> =
+            types.iter().zip(arguments).map(|(ty, argument)| format!("{ty} {argument}")).collect();
+        self.value(format_args!("call {result} @{}({})", quoted(name), typed.join(", ")))
+    }
+
+    /// The type and the value of a structure of `fields`, which are all of type `each`.
+    pub fn tuple(&mut self, each: impl Display, fields: &[String]) -> (String, String) {
+        let ty = format!("{{ {} }}", vec![each.to_string(); fields.len()].join(", "));
+        let filled = fields.iter().enumerate().fold("poison".into(), |so_far, (at, field)| {
+            self.value(format_args!("insertvalue {ty} {so_far}, {each} {field}, {at}"))
+        });
+        (ty, filled)
     }
 
     /// Whether any lane of `condition` is true.

@@ -104,6 +104,14 @@ impl Value<'_> {
         })
     }
 
+    pub fn remove_flag(self, name: &str) {
+        assert!(self.is_call() || self.is_function());
+        match self.is_call() {
+            true => llvm!(LLVMRemoveCallSiteEnumAttribute(self.raw, FUNCTION, flag_kind(name))),
+            false => llvm!(LLVMRemoveEnumAttributeAtIndex(self.raw, FUNCTION, flag_kind(name))),
+        }
+    }
+
     /// Sets one of LLVM's own attributes to 0, which for `memory` means `memory(none)`.
     pub fn set_flag(self, name: &str) {
         self.add(llvm!(LLVMCreateEnumAttribute(self.context(), flag_kind(name), 0)));

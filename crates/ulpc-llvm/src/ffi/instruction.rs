@@ -8,7 +8,12 @@ use llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc
 use llvm_sys::prelude::*;
 
 use super::value::chain;
-use super::{Module, Value, borrowed_text};
+use super::{Module, Type, Value, borrowed_text};
+
+unsafe extern "C" {
+    fn ulpc_clear_fast_math_flags(instruction: LLVMValueRef);
+    fn ulpc_invoke_to_call(invoke: LLVMValueRef) -> LLVMValueRef;
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block<'m> {
@@ -83,7 +88,7 @@ impl<'m> Value<'m> {
 
     pub fn drop_fast_math_flags(self) {
         if llvm!(LLVMCanValueUseFastMathFlags(self.raw)) != 0 {
-            llvm!(LLVMSetFastMathFlags(self.raw, llvm_sys::LLVMFastMathNone));
+            llvm!(ulpc_clear_fast_math_flags(self.raw));
         }
     }
 
@@ -101,12 +106,15 @@ impl<'m> Value<'m> {
         llvm!(LLVMInstructionSetDebugLoc(self.raw, LLVMInstructionGetDebugLoc(from.raw)));
     }
 
-    fn insert_before(self, build: impl FnOnce(LLVMBuilderRef) -> LLVMValueRef) -> Self {
+    fn insert_value(self, build: impl FnOnce(LLVMBuilderRef) -> LLVMValueRef) -> Self {
         let builder = llvm!(LLVMCreateBuilderInContext(self.context()));
         llvm!(LLVMPositionBuilderBefore(builder, self.raw));
         let inserted = Self::new(build(builder));
         llvm!(LLVMDisposeBuilder(builder));
-        inserted.copy_debug_location(self);
+        // The builder folds an operation on constants.
+        if !llvm!(LLVMIsAInstruction(inserted.raw)).is_null() && inserted.next() == Some(self) {
+            inserted.copy_debug_location(self);
+        }
         inserted
     }
 
@@ -115,16 +123,56 @@ impl<'m> Value<'m> {
         let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.raw).collect();
         let (start, count) = (arguments.as_mut_ptr(), arguments.len() as u32);
         let ty = llvm!(LLVMGlobalGetValueType(function.raw));
-        self.insert_before(|at| {
+        self.insert_value(|at| {
             llvm!(LLVMBuildCall2(at, ty, function.raw, start, count, c"".as_ptr()))
         })
     }
 
     /// Adds an `extractvalue` from the instruction `tuple` just before this one.
     pub fn insert_extract(self, tuple: Self, field: usize) -> Self {
-        self.insert_before(|at| {
+        self.insert_value(|at| {
             llvm!(LLVMBuildExtractValue(at, tuple.raw, field as u32, c"".as_ptr()))
         })
+    }
+
+    /// Adds an `fpext` or an `fptrunc` of `value` just before this instruction.
+    pub fn insert_float_cast(self, value: Self, to: Type<'m>) -> Self {
+        self.insert_value(|at| llvm!(LLVMBuildFPCast(at, value.raw, to.raw, c"".as_ptr())))
+    }
+
+    /// Moves an `alloca` to the address space that the data layout has for the stack.
+    pub fn move_to_stack_space(self) {
+        assert_eq!(self.opcode(), Opcode::LLVMAlloca);
+        let (ty, count) = (llvm!(LLVMGetAllocatedType(self.raw)), self.operands()[0].raw);
+        let moved =
+            self.insert_value(|at| llvm!(LLVMBuildArrayAlloca(at, ty, count, c"".as_ptr())));
+        llvm!(LLVMSetAlignment(moved.raw, LLVMGetAlignment(self.raw)));
+        // A lifetime marker must name the alloca itself, and is only a hint.
+        let is_marker = |user: &Self| {
+            user.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime."))
+        };
+        if moved.ty() != self.ty() {
+            self.users()
+                .into_iter()
+                .filter(is_marker)
+                .for_each(|marker| marker.replace_with(marker));
+        }
+        self.replace_with(self.insert_value(|at| {
+            llvm!(LLVMBuildPointerCast(at, moved.raw, self.ty().raw, c"".as_ptr()))
+        }));
+    }
+
+    /// The predicate of an `fcmp`, as IR spells it.
+    pub fn float_predicate(self) -> String {
+        assert_eq!(self.opcode(), Opcode::LLVMFCmp);
+        let predicate = format!("{:?}", llvm!(LLVMGetFCmpPredicate(self.raw))).to_lowercase();
+        predicate.trim_start_matches("llvmreal").trim_start_matches("predicate").to_owned()
+    }
+
+    /// Turns an `invoke` of a function that cannot throw into a `call`, which it returns.
+    pub fn invoke_to_call(self) -> Self {
+        assert_eq!(self.opcode(), Opcode::LLVMInvoke);
+        Self::new(llvm!(ulpc_invoke_to_call(self.raw)))
     }
 
     /// Gives this instruction's uses to `replacement`, and erases it.

@@ -1,6 +1,7 @@
 //! Loading an object file into this process.
 
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 use llvm_sys::orc2::lljit::*;
 
@@ -14,11 +15,14 @@ unsafe impl Send for Jit {}
 // SAFETY: as above.
 unsafe impl Sync for Jit {}
 
-/// A loaded `void (const float *in, float *out, size_t count)` that works `step` values at a time.
+/// A loaded `void (void *const arrays[], size_t count)`, which reads all the arrays but the last
+/// and writes that one, `step` elements at a time.
 pub struct ArrayFunction {
-    code: unsafe extern "C" fn(*const f32, *mut f32, usize),
+    code: unsafe extern "C" fn(*const *const u8, usize),
     pub step: usize,
-    _memory: std::sync::Arc<Jit>,
+    /// Of each array's elements, in bytes.
+    sizes: Vec<usize>,
+    _memory: Arc<Jit>,
 }
 
 impl Jit {
@@ -31,28 +35,41 @@ impl Jit {
         Ok(jit)
     }
 
-    /// `name` must have the signature and the step that [`ArrayFunction`] describes.
+    /// `name` must be what [`ArrayFunction`] describes, with this step and these sizes.
     pub fn array_function(
-        self: &std::sync::Arc<Self>,
+        self: &Arc<Self>,
         name: &str,
         step: usize,
+        sizes: Vec<usize>,
     ) -> Result<ArrayFunction, String> {
         let mut address = 0;
         check(llvm!(LLVMOrcLLJITLookup(self.0, &mut address, c_string(name).as_ptr())))?;
         // SAFETY: the caller vouches for the signature, and `_memory` keeps the code mapped.
-        let code = unsafe {
-            std::mem::transmute::<usize, unsafe extern "C" fn(_, _, _)>(address as usize)
-        };
-        Ok(ArrayFunction { code, step, _memory: self.clone() })
+        let code =
+            unsafe { std::mem::transmute::<usize, unsafe extern "C" fn(_, _)>(address as usize) };
+        Ok(ArrayFunction { code, step, sizes, _memory: self.clone() })
     }
 }
 
 impl ArrayFunction {
     pub fn run(&self, inputs: &[f32], outputs: &mut [f32]) {
-        assert!(!inputs.is_empty() && inputs.len().is_multiple_of(self.step));
-        assert_eq!(inputs.len(), outputs.len());
-        // SAFETY: the loop touches exactly that many values of each slice.
-        unsafe { (self.code)(inputs.as_ptr(), outputs.as_mut_ptr(), inputs.len()) }
+        self.run_on_bytes(&[bytemuck::cast_slice(inputs)], bytemuck::cast_slice_mut(outputs));
+    }
+
+    /// Every array must hold the same number of elements, which is a multiple of the step.
+    pub fn run_on_bytes(&self, inputs: &[&[u8]], outputs: &mut [u8]) {
+        let count = outputs.len() / self.sizes[inputs.len()];
+        let lengths = inputs.iter().map(|input| input.len()).chain([outputs.len()]);
+        assert!(
+            count.is_multiple_of(self.step)
+                && lengths.eq(self.sizes.iter().map(|size| size * count))
+        );
+        let mut arrays = [outputs.as_mut_ptr().cast_const(); 4];
+        arrays.iter_mut().zip(inputs).for_each(|(array, input)| *array = input.as_ptr());
+        if count > 0 {
+            // SAFETY: the loop touches exactly `count` elements of each array.
+            unsafe { (self.code)(arrays.as_ptr(), count) }
+        }
     }
 }
 

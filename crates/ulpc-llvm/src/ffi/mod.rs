@@ -2,7 +2,7 @@
 //!
 //! Handles borrow their [`Module`]. The types cannot express one further rule, which the rest of
 //! this crate keeps: a handle is not used after its value is erased, after passes have run, or,
-//! if it names a declaration, after [`Module::link_text`].
+//! if it names a declaration, after [`Module::link`].
 
 #![allow(unsafe_code)]
 

@@ -1,10 +1,10 @@
 //! A module, together with the context that owns it.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
-use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
@@ -12,6 +12,7 @@ use llvm_sys::debuginfo::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
+use llvm_sys::{LLVMDiagnosticSeverity, LLVMLinkage, LLVMModuleFlagBehavior};
 
 use super::value::chain;
 use super::{Type, Value, c_string, initialise, owned_text};
@@ -87,9 +88,32 @@ impl Module {
         if failed != 0 { Err(message.trim_end().to_owned()) } else { Ok(()) }
     }
 
-    /// Adds the definitions in `text`. They replace declarations of the same names.
-    pub fn link_text(&self, text: &str) -> Result<(), String> {
-        let added = self.read(text.as_bytes(), "generated IR")?;
+    /// Adds the definitions in a module's text or bitcode. They replace declarations of the same
+    /// names.
+    pub fn link(&self, source: &[u8]) -> Result<(), String> {
+        self.link_module(self.read(source, "linked IR")?)
+    }
+
+    /// Adds those functions of `bitcode` that this module needs, as internal ones.
+    pub fn link_library(&self, bitcode: &[u8], name: &str) -> Result<(), String> {
+        let library = self.read(bitcode, name)?;
+        let own: HashSet<Value> = self.definitions().into_iter().collect();
+        let functions = chain(llvm!(LLVMGetFirstFunction(library)), LLVMGetNextFunction);
+        for function in functions.filter(|&function| !Value::new(function).is_declaration()) {
+            // The linker takes a function of this linkage only if something calls it.
+            if llvm!(LLVMGetLinkage(function)) == LLVMLinkage::LLVMExternalLinkage {
+                llvm!(LLVMSetLinkage(function, LLVMLinkage::LLVMLinkOnceODRLinkage));
+            }
+        }
+        self.link_module(library)?;
+        self.definitions()
+            .into_iter()
+            .filter(|function| !own.contains(function))
+            .for_each(Value::make_internal);
+        Ok(())
+    }
+
+    fn link_module(&self, added: LLVMModuleRef) -> Result<(), String> {
         llvm!({
             LLVMSetTarget(added, LLVMGetTarget(self.raw));
             LLVMSetDataLayout(added, LLVMGetDataLayoutStr(self.raw));
@@ -109,6 +133,31 @@ impl Module {
 
     pub fn triple(&self) -> String {
         llvm!(CStr::from_ptr(LLVMGetTarget(self.raw))).to_string_lossy().into_owned()
+    }
+
+    /// Sets an integer module flag, which overrides that of any module linked with this one.
+    pub fn set_flag(&self, key: &str, value: u32) {
+        llvm!({
+            let value = LLVMValueAsMetadata(LLVMConstInt(
+                LLVMInt32TypeInContext(self.context),
+                value.into(),
+                0,
+            ));
+            let list = c"llvm.module.flags".as_ptr();
+            let mut flags =
+                vec![null_mut(); LLVMGetNamedMetadataNumOperands(self.raw, list) as usize];
+            LLVMGetNamedMetadataOperands(self.raw, list, flags.as_mut_ptr());
+            let is_it = |&flag: &_| {
+                Value::new(flag).node_operands()[1].as_metadata_string().as_deref() == Some(key)
+            };
+            match flags.into_iter().find(is_it) {
+                Some(flag) => LLVMReplaceMDNodeOperandWith(flag, 2, value),
+                None => {
+                    let behaviour = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorOverride;
+                    LLVMAddModuleFlag(self.raw, behaviour, key.as_ptr().cast(), key.len(), value);
+                }
+            }
+        });
     }
 
     pub fn strip_debug_info(&self) {

@@ -1,12 +1,14 @@
-// The few questions that LLVM's C API cannot answer.
+// The few things that LLVM's C API cannot do.
 
 #include <memory>
 #include <string>
 
 #include "llvm-c/Core.h"
 #include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 namespace {
 
@@ -47,4 +49,13 @@ extern "C" char *ulpc_enabled_features(const char *triple, const char *cpu, cons
 extern "C" LLVMAttributeRef ulpc_global_attribute(LLVMValueRef global, unsigned index) {
   const llvm::AttributeSet attributes = llvm::unwrap<llvm::GlobalVariable>(global)->getAttributes();
   return index < attributes.getNumAttributes() ? llvm::wrap(attributes.begin()[index]) : nullptr;
+}
+
+extern "C" LLVMValueRef ulpc_invoke_to_call(LLVMValueRef invoke) {
+  return llvm::wrap(llvm::changeToCall(llvm::unwrap<llvm::InvokeInst>(invoke)));
+}
+
+// LLVMSetFastMathFlags can only add flags.
+extern "C" void ulpc_clear_fast_math_flags(LLVMValueRef instruction) {
+  llvm::unwrap<llvm::Instruction>(instruction)->copyFastMathFlags(llvm::FastMathFlags());
 }

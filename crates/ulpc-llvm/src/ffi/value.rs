@@ -34,7 +34,8 @@ pub struct Type<'m> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
     Float(Format),
-    Integer,
+    /// Of this many bits.
+    Integer(u32),
     Pointer,
     Other,
 }
@@ -44,6 +45,16 @@ pub enum Shape {
     Scalar,
     Vector(usize),
     Scalable,
+}
+
+impl Shape {
+    pub fn lanes(self) -> usize {
+        if let Self::Vector(lanes) = self { lanes } else { 1 }
+    }
+
+    pub fn of_lanes(lanes: usize) -> Self {
+        if lanes == 1 { Self::Scalar } else { Self::Vector(lanes) }
+    }
 }
 
 impl<'m> Value<'m> {
@@ -90,17 +101,30 @@ impl<'m> Value<'m> {
             .then(|| llvm!(LLVMConstRealGetDouble(constant.raw, &mut loses_information)))
     }
 
-    // The methods below take a function.
-
+    /// This takes a function or a global variable.
     pub fn is_declaration(self) -> bool {
-        assert!(self.is_function());
+        assert!(!llvm!(LLVMIsAGlobalValue(self.raw)).is_null());
         llvm!(LLVMIsDeclaration(self.raw)) != 0
     }
+
+    /// This takes a function or a global variable.
+    pub fn make_internal(self) {
+        assert!(!self.is_declaration());
+        llvm!(LLVMSetLinkage(self.raw, LLVMLinkage::LLVMInternalLinkage));
+    }
+
+    // The methods below take a function.
 
     /// Whether the module holds the body that calls will run, not just a copy for inlining.
     pub fn is_defined_here(self) -> bool {
         !self.is_declaration()
             && llvm!(LLVMGetLinkage(self.raw)) != LLVMLinkage::LLVMAvailableExternallyLinkage
+    }
+
+    /// The line on which debug information says that the function starts.
+    pub fn debug_line(self) -> Option<usize> {
+        assert!(self.is_function());
+        Some(llvm!(LLVMGetDebugLocLine(self.raw)) as usize).filter(|&line| line > 0)
     }
 
     pub fn blocks(self) -> Vec<Block<'m>> {
@@ -111,11 +135,6 @@ impl<'m> Value<'m> {
 
     pub fn instructions(self) -> Vec<Self> {
         self.blocks().into_iter().flat_map(Block::instructions).collect()
-    }
-
-    pub fn make_internal(self) {
-        assert!(self.is_function());
-        llvm!(LLVMSetLinkage(self.raw, LLVMLinkage::LLVMInternalLinkage));
     }
 
     /// Deletes a declaration that no instruction or global refers to.
@@ -154,7 +173,9 @@ impl<'m> Type<'m> {
             LLVMTypeKind::LLVMBFloatTypeKind => Element::Float(Format::Bf16),
             LLVMTypeKind::LLVMFloatTypeKind => Element::Float(Format::F32),
             LLVMTypeKind::LLVMDoubleTypeKind => Element::Float(Format::F64),
-            LLVMTypeKind::LLVMIntegerTypeKind => Element::Integer,
+            LLVMTypeKind::LLVMIntegerTypeKind => {
+                Element::Integer(llvm!(LLVMGetIntTypeWidth(self.scalar().raw)))
+            }
             LLVMTypeKind::LLVMPointerTypeKind => Element::Pointer,
             _ => Element::Other,
         }
@@ -173,6 +194,28 @@ impl<'m> Type<'m> {
 
     pub fn vector(self, lanes: usize) -> Self {
         Self::new(llvm!(LLVMVectorType(self.raw, lanes as u32)))
+    }
+
+    /// The type of this shape whose elements are of `format`. Codes of the formats that LLVM lacks
+    /// are integers of whole bytes.
+    pub fn with_format(self, format: Format) -> Self {
+        let element = match format {
+            Format::F16 => LLVMHalfTypeInContext,
+            Format::Bf16 => LLVMBFloatTypeInContext,
+            Format::F32 => LLVMFloatTypeInContext,
+            Format::F64 => LLVMDoubleTypeInContext,
+            _ => return self.with_integers(format.bits().next_power_of_two().max(8)),
+        };
+        Self::new(llvm!(element(LLVMGetTypeContext(self.raw)))).with_shape(self.shape())
+    }
+
+    pub fn with_integers(self, bits: u32) -> Self {
+        Self::new(llvm!(LLVMIntTypeInContext(LLVMGetTypeContext(self.raw), bits)))
+            .with_shape(self.shape())
+    }
+
+    pub fn with_shape(self, shape: Shape) -> Self {
+        if let Shape::Vector(lanes) = shape { self.scalar().vector(lanes) } else { self.scalar() }
     }
 
     /// A structure of `count` fields of this type.

@@ -4,10 +4,8 @@ use strum::VariantArray;
 use ulpc_math::contract::{Field, Level, Scope};
 use ulpc_math::spelling::suggestion;
 
+use crate::denormals;
 use crate::ffi::Value;
-
-/// LLVM's attributes for the denormal mode, the one that wins first.
-pub const DENORMAL_ATTRIBUTES: [&str; 2] = ["denormal-fp-math-f32", "denormal-fp-math"];
 
 fn is_reserved(key: &str) -> bool {
     let key = key.to_lowercase();
@@ -37,29 +35,11 @@ pub fn scope_of(holder: Value, level: Level) -> Result<Scope, String> {
             .map_err(|cause| format!("\"{key}\"=\"{value}\": {cause}"))?;
     }
     if level == Level::Enclosing
-        && let Some(mode) = DENORMAL_ATTRIBUTES.iter().find_map(|key| holder.attribute(key))
+        && let Some(mode) = denormals::stated(holder)?
     {
-        scope.set(Field::Denormals, denormal_mode(&mode)?).map_err(|cause| cause.to_string())?;
+        scope = scope.with(Field::Denormals, &mode.to_string());
     }
     Ok(scope)
-}
-
-/// LLVM's value is `results,arguments`, or one word for both. Kernels are right in any mode, so
-/// only one that surely flushes both counts as `flush`.
-fn denormal_mode(value: &str) -> Result<&'static str, String> {
-    let mut flushes = true;
-    for word in value.split(',').map(|word| word.trim().to_lowercase()) {
-        match word.as_str() {
-            "preserve-sign" => {}
-            "ieee" | "dynamic" | "positive-zero" | "" => flushes = false,
-            _ => {
-                return Err(format!(
-                    "unknown denormal mode `{word}`; use `ieee` or `preserve-sign`"
-                ));
-            }
-        }
-    }
-    Ok(if flushes { "flush" } else { "ieee" })
 }
 
 /// Refuses contract attributes on a `holder` that cannot have a contract.

@@ -4,6 +4,7 @@
 //! come from a scan of its text.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::Path;
 
 use crate::ffi::{Opcode, Value};
 
@@ -35,6 +36,15 @@ fn first_global(line: &str) -> Option<(&str, &str)> {
     }
 }
 
+/// LLVM's parser may add a type suffix to an intrinsic's name, so only its first word counts.
+fn family(callee: &str) -> &str {
+    if callee.starts_with("llvm.") {
+        callee.match_indices('.').nth(1).map_or(callee, |(end, _)| &callee[..end])
+    } else {
+        callee
+    }
+}
+
 impl<'a> Locator<'a> {
     /// `text` is empty if the input is not IR text.
     pub fn new(file: &'a str, text: &'a str) -> Self {
@@ -49,7 +59,7 @@ impl<'a> Locator<'a> {
             }
             let callee = first_global(line).filter(|(_, rest)| rest.trim_start().starts_with('('));
             let mnemonic = || line.split_once('=')?.1.split_whitespace().next();
-            if let Some(key) = callee.map(|(name, _)| name).or_else(mnemonic) {
+            if let Some(key) = callee.map(|(name, _)| family(name)).or_else(mnemonic) {
                 let in_function = locator.instructions.entry(function).or_default();
                 in_function.entry(key).or_default().push_back(number);
             }
@@ -63,7 +73,8 @@ impl<'a> Locator<'a> {
 
     pub fn of_global(&self, global: Value) -> String {
         let name = global.name();
-        format!("{}: on `{name}`", self.at(self.globals.get(name.as_str()).copied()))
+        let debug_line = global.is_function().then(|| global.debug_line()).flatten();
+        format!("{}: on `{name}`", self.at(self.globals.get(name.as_str()).copied().or(debug_line)))
     }
 
     /// Must be called once for each instruction of a function, in order. Empty for an
@@ -79,9 +90,13 @@ impl<'a> Locator<'a> {
         };
         let function = function.name();
         let lines =
-            self.instructions.get_mut(function.as_str()).and_then(|f| f.get_mut(key.as_str()));
+            self.instructions.get_mut(function.as_str()).and_then(|f| f.get_mut(family(&key)));
         let line = lines.and_then(VecDeque::pop_front);
         match instruction.debug_location() {
+            // MLIR records only the last part of a path.
+            Some((file, line, column)) if Path::new(self.file).ends_with(&file) => {
+                format!("{}:{line}:{column}", self.file)
+            }
             Some((file, line, column)) => format!("{file}:{line}:{column}"),
             None => self.at(line.or_else(|| self.globals.get(function.as_str()).copied())),
         }

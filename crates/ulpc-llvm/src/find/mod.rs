@@ -3,29 +3,21 @@
 mod attributes;
 mod location;
 mod names;
+pub mod nvvm;
 mod signature;
+mod site;
 
-use ulpc_math::contract::{Contract, Exceptions, Field, Level, Scope, resolve};
+use std::collections::HashMap;
+
+use ulpc_math::contract::{Contract, Denormals, Exceptions, Field, Level, Scope, resolve};
 use ulpc_math::{Format, Operation};
 
-pub use attributes::DENORMAL_ATTRIBUTES;
 pub use location::Locator;
 pub use names::Spelling;
+pub use site::{Site, Source};
 
-use crate::Error;
-use crate::ffi::{Module, Opcode, Type, Value};
-
-/// One operation in the program.
-pub struct Site<'m> {
-    pub instruction: Value<'m>,
-    pub location: String,
-    pub operation: Operation,
-    pub format: Format,
-    pub spelling: Spelling,
-    /// Of the instruction's operands, less a constrained intrinsic's metadata.
-    pub types: Vec<Type<'m>>,
-    pub contract: Contract,
-}
+use crate::ffi::{Module, Value};
+use crate::{Error, denormals};
 
 /// What one function holds.
 pub struct Findings<'m> {
@@ -37,35 +29,81 @@ pub struct Findings<'m> {
 
 pub struct Finder<'a> {
     pub locator: Locator<'a>,
+    /// By function name: settings that another front end read, innermost first.
+    pub carried: &'a HashMap<String, Vec<Scope>>,
     pub command_line: &'a Scope,
+    pub on_gpu: bool,
     pub warnings: Vec<String>,
 }
 
 impl Finder<'_> {
-    /// Checks every attribute in `module`, and finds every operation.
+    /// Checks every attribute in `module`, settles each function's denormal mode, and finds every
+    /// operation.
     pub fn find<'m>(&mut self, module: &'m Module) -> Result<Vec<Findings<'m>>, Error> {
         for variable in module.variables() {
             attributes::refuse_all(&variable.variable_attributes(), "a variable")
                 .map_err(|cause| Error::at(self.locator.of_global(variable), cause))?;
         }
-        let mut findings = Vec::new();
+        let mut own_functions = Vec::new();
         for function in module.functions() {
             let place = |cause| Error::at(self.locator.of_global(function), cause);
-            let own = names::recognise(function).map_err(place)?;
-            let level = own.map_or(Level::Enclosing, |(operation, _)| Level::Operation(operation));
-            let scope = attributes::scope_of(function, level).map_err(place)?;
-            // A vendor function's body is replaced along with each call of it.
-            if !function.is_declaration() && own.is_none() {
-                findings.push(self.in_function(function, &scope)?);
+            let recognised = names::recognise(function).map_err(place)?;
+            let level = recognised
+                .as_ref()
+                .map_or(Level::Enclosing, |found| Level::Operation(found.operation));
+            let mut scopes = self.scopes_on(function, level).map_err(place)?;
+            // A vendor's function is replaced at each call, or else left as its vendor wrote it.
+            if !function.is_declaration() && !names::is_vendors(&function.name()) {
+                scopes.push(self.command_line.clone());
+                own_functions.push((function, scopes));
             }
         }
-        Ok(findings)
+        self.settle_denormals(&mut own_functions)?;
+        own_functions.iter().map(|(function, scopes)| self.in_function(*function, scopes)).collect()
+    }
+
+    /// The settings on a function or a call, innermost first.
+    fn scopes_on(&self, holder: Value, level: Level) -> Result<Vec<Scope>, String> {
+        let carried = self.carried.get(&holder.name()).filter(|_| holder.is_function());
+        Ok([attributes::scope_of(holder, level)?]
+            .into_iter()
+            .chain(carried.into_iter().flatten().cloned())
+            .collect())
+    }
+
+    fn settle_denormals(&self, functions: &mut [(Value, Vec<Scope>)]) -> Result<(), Error> {
+        let stated = |(function, scopes): &(_, Vec<Scope>)| {
+            // Its bits must not depend on who calls it.
+            let pinned = ambient(scopes).reproducible.then_some(Denormals::Ieee);
+            (*function, scopes.iter().find_map(Scope::denormals).or(pinned))
+        };
+        let stated: Vec<_> = functions.iter().map(stated).collect();
+        let modes = match self.on_gpu {
+            false => stated.iter().map(|&(function, mode)| (function, Some(mode.unwrap_or_default()))).collect(),
+            true => denormals::inherit(&stated).map_err(|denormals::Conflict { root, callee }| {
+                let cause = format!(
+                    "its denormal mode is `{}`, but it is reached from `{}`, whose mode is `{}`; a GPU has one \
+                     mode for a whole call tree, so give both the same",
+                    callee.1,
+                    root.0.name(),
+                    root.1
+                );
+                Error::at(self.locator.of_global(callee.0), cause)
+            })?,
+        };
+        for (function, scopes) in functions {
+            denormals::write(*function, modes[function]);
+            if let Some(mode) = modes[function] {
+                scopes.push(Scope::new(Level::Enclosing).with(Field::Denormals, &mode.to_string()));
+            }
+        }
+        Ok(())
     }
 
     fn in_function<'m>(
         &mut self,
         function: Value<'m>,
-        scope: &Scope,
+        scopes: &[Scope],
     ) -> Result<Findings<'m>, Error> {
         let instructions = function.instructions();
         let observes_environment = instructions
@@ -76,7 +114,7 @@ impl Finder<'_> {
             let location = self.locator.of_instruction(function, instruction);
             let place = || format!("{location}: in `{}`", function.name());
             match self
-                .site(instruction, &location, scope)
+                .site(instruction, &location, scopes)
                 .map_err(|cause| Error::at(place(), cause))?
             {
                 Some(mut site) => {
@@ -90,8 +128,7 @@ impl Finder<'_> {
                         attributes::scope_of(instruction, Level::Operation(Operation::Sin));
                     if !ignored.map_err(|cause| Error::at(place(), cause))?.is_empty() {
                         self.warnings.push(format!(
-                            "{}: this call is not a math operation that ulpc rewrites, so its \
-                             contract has no effect",
+                            "{}: this call is not a math operation that ulpc rewrites, so its contract has no effect",
                             place()
                         ));
                     }
@@ -99,80 +136,10 @@ impl Finder<'_> {
                 None => {}
             }
         }
-        let ambient = resolve(&[scope, self.command_line], Operation::Add, Format::F32);
-        Ok(Findings { function, sites, ambient })
-    }
-
-    fn site<'m>(
-        &self,
-        instruction: Value<'m>,
-        location: &str,
-        enclosing: &Scope,
-    ) -> Result<Option<Site<'m>>, String> {
-        let callee = instruction.callee();
-        let recognised = match callee {
-            Some(callee) => names::recognise(callee)?,
-            None => {
-                arithmetic(instruction.opcode()).map(|operation| (operation, Spelling::Instruction))
-            }
-        };
-        let Some((operation, spelling)) = recognised else { return Ok(None) };
-        if let Some(callee) = callee
-            && spelling.is_library_name()
-            && (instruction.has_flag("nobuiltin") || callee.has_flag("nobuiltin"))
-        {
-            return Ok(None);
-        }
-        let (arguments, modes): (Vec<_>, Vec<_>) = instruction
-            .operands()
-            .into_iter()
-            .partition(|operand| operand.as_metadata_string().is_none());
-        let types: Vec<_> = arguments.into_iter().map(Value::ty).collect();
-        let Some(format) = signature::format_of(operation, spelling, instruction.ty(), &types)?
-        else {
-            return Ok(None);
-        };
-
-        let level = Level::Operation(operation);
-        let own = callee.into_iter().flat_map(|callee| [instruction, callee]);
-        let own =
-            own.map(|holder| attributes::scope_of(holder, level)).collect::<Result<Vec<_>, _>>()?;
-        let mut fpmath = Scope::new(Level::Metadata);
-        if let Some(ulps) =
-            instruction.metadata("fpmath").first().and_then(|u| u.as_float_constant())
-        {
-            fpmath
-                .set(Field::MaxError, &ulps.to_string())
-                .map_err(|cause| format!("!fpmath: {cause}"))?;
-        }
-        let scopes: Vec<_> = own.iter().chain([enclosing, self.command_line, &fpmath]).collect();
-        let mut contract = resolve(&scopes, operation, format);
-
-        // A constrained intrinsic's rounding asserts the current mode; it does not choose one.
-        let mut modes = modes.iter().filter_map(|mode| mode.as_metadata_string());
-        let needs_environment = match spelling {
-            Spelling::Constrained => {
-                modes.any(|mode| mode != "round.tonearest" && mode != "fpexcept.ignore")
-            }
-            _ => callee.is_some() && instruction.has_flag("strictfp"),
-        };
-        if needs_environment {
-            contract.exceptions = Exceptions::Strict;
-        }
-        let location = location.to_owned();
-        Ok(Some(Site { instruction, location, operation, format, spelling, types, contract }))
+        Ok(Findings { function, sites, ambient: ambient(scopes) })
     }
 }
 
-/// The instructions that round.
-fn arithmetic(opcode: Opcode) -> Option<Operation> {
-    Some(match opcode {
-        Opcode::LLVMFAdd => Operation::Add,
-        Opcode::LLVMFSub => Operation::Sub,
-        Opcode::LLVMFMul => Operation::Mul,
-        Opcode::LLVMFDiv => Operation::Div,
-        Opcode::LLVMFRem => Operation::Rem,
-        Opcode::LLVMFPTrunc | Opcode::LLVMSIToFP | Opcode::LLVMUIToFP => Operation::Convert,
-        _ => return None,
-    })
+fn ambient(scopes: &[Scope]) -> Contract {
+    resolve(&Vec::from_iter(scopes), Operation::Add, Format::F32)
 }

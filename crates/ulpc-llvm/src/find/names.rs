@@ -1,8 +1,10 @@
 //! The names under which front ends call math operations.
 
-use ulpc_math::Operation;
+use ulpc_math::contract::Field;
 use ulpc_math::spelling::parse_name;
+use ulpc_math::{Format, Operation};
 
+use super::nvvm;
 use crate::ffi::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +23,35 @@ pub enum Spelling {
     CLibrary,
     /// `_Z3sinf`, `__spirv_ocl_sin`, `__nv_sinf` and `__ocml_sin_f32`, which a CPU's libraries lack.
     Device,
+    /// `llvm.nvvm.add.rz.f`, which only one back end knows.
+    Nvvm,
+    /// `llvm.fptrunc.round`, which few do.
+    Directed,
+}
+
+/// What a name says.
+pub struct Recognised {
+    pub operation: Operation,
+    pub spelling: Spelling,
+    /// A conversion's formats, where its types do not tell.
+    pub formats: Option<(Format, Format)>,
+    /// Whether a conversion takes a signed integer.
+    pub signed: bool,
+    pub packing: Option<nvvm::Packing>,
+    pub settings: Vec<(Field, &'static str)>,
+}
+
+impl Recognised {
+    pub fn new(operation: Operation, spelling: Spelling) -> Self {
+        Self {
+            operation,
+            spelling,
+            formats: None,
+            signed: false,
+            packing: None,
+            settings: Vec::new(),
+        }
+    }
 }
 
 impl Spelling {
@@ -31,17 +62,35 @@ impl Spelling {
 }
 
 /// The operation that calls of `function` perform. An unknown `llvm.fpbuiltin` is an error.
-pub fn recognise(function: Value) -> Result<Option<(Operation, Spelling)>, String> {
+pub fn recognise(function: Value) -> Result<Option<Recognised>, String> {
     let name = function.name();
     if let Some(rest) = name.strip_prefix("llvm.fpbuiltin.") {
-        return match parse_name(before('.', rest), "operation")? {
-            Operation::Convert => Err("unknown operation `convert`".into()),
-            operation => Ok(Some((operation, Spelling::FpBuiltin))),
-        };
+        let mut words = rest.split('.');
+        let mut found = Recognised::new(
+            parse_name(words.next().unwrap_or_default(), "operation")?,
+            Spelling::FpBuiltin,
+        );
+        if found.operation == Operation::Convert {
+            let mut format = || parse_name(words.next().unwrap_or_default(), "format");
+            found.formats = Some((format()?, format()?));
+        }
+        return Ok(Some(found));
     }
-    // Clang links these two vendors' bodies in before any pass. Any other body is the user's.
-    let linked_by_clang = name.starts_with("__nv_") || name.starts_with("__ocml_");
-    Ok(by_name(&name).filter(|_| linked_by_clang || !function.is_defined_here()))
+    if let Some(rest) = name.strip_prefix("llvm.nvvm.") {
+        return Ok(nvvm::recognise(rest));
+    }
+    let found = by_name(&name).filter(|_| is_vendors(&name) || !function.is_defined_here());
+    let signed = name.contains(".sitofp");
+    Ok(found
+        .map(|(operation, spelling)| Recognised { signed, ..Recognised::new(operation, spelling) }))
+}
+
+/// Clang links these two vendors' bodies in before any pass. Any other body is the user's.
+pub fn is_vendors(name: &str) -> bool {
+    name.starts_with("__nv_")
+        || name.starts_with("__ocml_")
+        || name.starts_with("__ocmlpriv_")
+        || name.starts_with("__internal_")
 }
 
 fn by_name(name: &str) -> Option<(Operation, Spelling)> {
@@ -56,6 +105,7 @@ fn by_name(name: &str) -> Option<(Operation, Spelling)> {
     if let Some(rest) = name.strip_prefix("llvm.") {
         return match before('.', rest) {
             "fmuladd" => Some((Operation::Fma, Spelling::Contractible)),
+            "fptrunc" => Some((Operation::Convert, Spelling::Directed)),
             other => Some((function_named(other)?, Spelling::Intrinsic)),
         };
     }
@@ -97,7 +147,8 @@ fn function_named(name: &str) -> Option<Operation> {
     use Operation::*;
     let operation: Operation =
         if name == "pown" { return Some(Powi) } else { name.parse().ok()? };
-    let is_function = !operation.is_arithmetic() || matches!(operation, Sqrt | Fma | Ldexp);
+    let is_function = !operation.is_arithmetic()
+        || matches!(operation, Sqrt | Fma | Ldexp | Floor | Ceil | Trunc | Round | RoundEven);
     (is_function && operation.to_string() == name).then_some(operation)
 }
 

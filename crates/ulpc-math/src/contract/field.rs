@@ -1,12 +1,12 @@
 //! The contract's fields: their spellings, and the parsing of their values.
 
-use rustc_apfloat::ieee::Double;
-use rustc_apfloat::{Float, Round};
+use rustc_apfloat::Round;
 use strum::VariantArray;
 
 use super::preset::Preset;
 use super::{Denormals, Exceptions, Modifier, Rounding};
 use crate::Interval;
+use crate::number::parse as number;
 use crate::spelling::parse_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
@@ -54,6 +54,22 @@ impl Field {
         }
     }
 
+    /// The field's attribute in MLIR.
+    pub fn mlir_attribute(self) -> &'static str {
+        match self {
+            Self::MaxError => "ulpc.max_error",
+            Self::MaxAbsError => "ulpc.max_abs_error",
+            Self::Rounding => "ulpc.rounding",
+            Self::Domain => "ulpc.domain",
+            Self::Denormals => "ulpc.denormals",
+            Self::Exceptions => "ulpc.exceptions",
+            Self::Reproducible => "ulpc.reproducible",
+            Self::Saturate => "ulpc.saturate",
+            Self::Ftz => "ulpc.ftz",
+            Self::Relu => "ulpc.relu",
+        }
+    }
+
     pub(super) fn parse(self, text: &str) -> Result<Setting, String> {
         let text = text.trim();
         Ok(match self {
@@ -63,9 +79,7 @@ impl Field {
             Self::MaxError => Setting::MaxError(bound(text)?),
             Self::MaxAbsError => Setting::MaxAbsError(bound(text)?),
             Self::Rounding => Setting::Rounding(parse_name(text, "rounding direction")?),
-            Self::Domain => {
-                Setting::Domain(text.split(',').map(interval).collect::<Result<_, _>>()?)
-            }
+            Self::Domain => Setting::Domain(parse_domain(text)?),
             Self::Denormals => Setting::Denormals(parse_name(text, "denormal mode")?),
             Self::Exceptions => Setting::Exceptions(parse_name(text, "exception behaviour")?),
             Self::Reproducible => Setting::Reproducible(switch(text)?),
@@ -80,31 +94,17 @@ fn switch(text: &str) -> Result<bool, String> {
     text.to_lowercase().parse().map_err(|_| format!("`{text}` is neither `true` nor `false`"))
 }
 
-/// A decimal or hex float, or an infinity.
-fn number(text: &str, round: Round) -> Result<f64, String> {
-    let lowered = text.trim().to_lowercase();
-    let parsed = match lowered.trim_start_matches(['+', '-']) {
-        "inf" | "infinity" => lowered.parse().ok(),
-        digits if digits.contains(|c: char| c.is_ascii_digit()) => {
-            // C's `f` suffix is how some producers write a bound.
-            let literal = lowered.strip_suffix('f').unwrap_or(&lowered);
-            Double::from_str_r(literal, round)
-                .ok()
-                .map(|rounded| f64::from_bits(rounded.value.to_bits() as u64))
-        }
-        _ => None,
-    };
-    parsed
-        .filter(|value| !value.is_nan())
-        .ok_or_else(|| format!("`{}` is not a number", text.trim()))
-}
-
 fn bound(text: &str) -> Result<f64, String> {
     let value = number(text, Round::NearestTiesToEven)?;
     if value < 0.0 || value.is_infinite() {
         return Err(format!("a bound must be finite and not negative, and `{text}` is not"));
     }
     Ok(value)
+}
+
+/// One `LOW:HIGH` for each argument, with commas between.
+pub(crate) fn parse_domain(text: &str) -> Result<Vec<Interval>, String> {
+    text.split(',').map(interval).collect()
 }
 
 fn interval(text: &str) -> Result<Interval, String> {

@@ -10,6 +10,7 @@ use strum::{Display, EnumString, VariantNames};
 
 use crate::Interval;
 pub use field::Field;
+pub(crate) use field::parse_domain;
 pub use scope::{Level, Scope, SettingError, resolve};
 
 /// The bound, in ULP, that means correctly rounded.
@@ -33,7 +34,7 @@ pub struct Contract {
     pub modifiers: Vec<Modifier>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
 #[strum(ascii_case_insensitive)]
 pub enum Rounding {
     #[default]
@@ -45,9 +46,12 @@ pub enum Rounding {
     Down,
     #[strum(to_string = "zero", serialize = "round.towardzero")]
     Zero,
+    /// To nearest with ties away from zero, for conversions only.
+    #[strum(to_string = "away", serialize = "round.tonearestaway")]
+    Away,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Denormals {
     #[default]
@@ -56,7 +60,7 @@ pub enum Denormals {
     Flush,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
 #[strum(ascii_case_insensitive)]
 pub enum Exceptions {
     #[default]
@@ -66,7 +70,7 @@ pub enum Exceptions {
     Strict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Modifier {
     Saturate,

@@ -22,9 +22,9 @@ impl Preset {
         match (self, format) {
             (Self::Correct, _) => CORRECTLY_ROUNDED,
             (Self::High, _) => 1.0,
-            (Self::Medium, _) | (Self::Low, Format::F16 | Format::Bf16) => 4.0,
             (Self::Low, Format::F32) => 4096.0,
             (Self::Low, Format::F64) => f64::from(1 << 26),
+            (Self::Medium | Self::Low, _) => 4.0,
             (Self::OpenCl, _) => opencl(operation, format),
             // CUDA counts from the correctly rounded result, not from the exact one.
             (Self::Cuda, _) => cuda(operation, format) + CORRECTLY_ROUNDED,

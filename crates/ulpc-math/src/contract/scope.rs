@@ -46,6 +46,14 @@ impl Scope {
         self.clauses.is_empty()
     }
 
+    /// The denormal mode, if it is set here.
+    pub fn denormals(&self) -> Option<Denormals> {
+        self.find(Operation::Add, |setting| match setting {
+            Setting::Denormals(mode) => Some(*mode),
+            _ => None,
+        })
+    }
+
     /// Adds a field's text: `VALUE` or `sin,cos=VALUE`, or several of them between semicolons.
     pub fn set(&mut self, field: Field, text: &str) -> Result<(), SettingError> {
         for clause in text.trim().trim_end_matches(';').split(';') {
@@ -53,6 +61,12 @@ impl Scope {
             self.clauses.push(clause);
         }
         Ok(())
+    }
+
+    /// Like [`Self::set`], for text that is known to be valid.
+    pub fn with(mut self, field: Field, text: &str) -> Self {
+        self.set(field, text).expect("the text is ulpc's own");
+        self
     }
 
     fn parse_clause(&self, field: Field, text: &str) -> Result<Clause, String> {
@@ -143,7 +157,7 @@ pub fn resolve(scopes: &[&Scope], operation: Operation, format: Format) -> Contr
     }
     let reproducible = innermost!(Setting::Reproducible(on) => *on).0.unwrap_or_default();
     let (rounding, rounding_level) = innermost!(Setting::Rounding(direction) => *direction);
-    let rounding = rounding.unwrap_or_default();
+    let rounding = rounding.filter(|_| !operation.is_exact()).unwrap_or_default();
     let directed_at = rounding_level.filter(|_| rounding != Rounding::Nearest);
 
     let (bounds, bound_level) = scopes

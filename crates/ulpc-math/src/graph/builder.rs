@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::{Float, Graph, Node, NodeId, Op, Scalar, Value};
+use super::{Float, Graph, Integer, Node, NodeId, Op, Scalar, Value};
 use crate::real::Real;
 use crate::request::{Approximation, PartRounding, Request, Rows};
 
 /// Whether [`Value::mul_add`] rounds once or twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Fused,
     Unfused,
@@ -46,7 +46,12 @@ impl<'a> Builder<'a> {
         Self { nodes, known, constants, arithmetic, form, exceptions }
     }
 
-    pub fn finish(&self, result: Value<f32>) -> Graph {
+    /// For a graph that needs no fitted constant.
+    pub fn plain(arithmetic: Arithmetic) -> Self {
+        Self::new(&|_| None, arithmetic, Form::Guarded, &[])
+    }
+
+    pub fn finish<T>(&self, result: Value<T>) -> Graph {
         Graph::pruned(&self.nodes.borrow(), result.id)
     }
 
@@ -55,7 +60,7 @@ impl<'a> Builder<'a> {
         Value::new(self, self.node_id(Node { op, operands: operands.to_vec(), ty: T::TYPE }))
     }
 
-    fn node_id(&self, node: Node) -> NodeId {
+    pub(super) fn node_id(&self, node: Node) -> NodeId {
         *self.known.borrow_mut().entry(node).or_insert_with_key(|node| {
             let mut nodes = self.nodes.borrow_mut();
             nodes.push(node.clone());
@@ -63,8 +68,13 @@ impl<'a> Builder<'a> {
         })
     }
 
-    pub fn argument(&'a self) -> Value<'a, f32> {
-        self.node(Op::Argument(0), &[])
+    pub fn argument<T: Scalar>(&'a self, position: usize) -> Value<'a, T> {
+        self.node(Op::Argument(position), &[])
+    }
+
+    /// The low bits of `value`, in two's complement.
+    pub fn integer<T: Integer>(&'a self, value: impl Into<i128>) -> Value<'a, T> {
+        self.node(Op::Constant(value.into() as u64 & (u64::MAX >> (64 - T::TYPE.bits()))), &[])
     }
 
     pub fn constant<T: Scalar>(&'a self, value: T) -> Value<'a, T> {
@@ -129,7 +139,10 @@ impl<'a> Builder<'a> {
         otherwise: Value<f32>,
     ) -> Value<'a, f32> {
         let corrected = self.exceptions.iter().fold(accurate, |result, &(input, right)| {
-            self.argument().bits().equals(input.to_bits()).select(self.constant(right), result)
+            self.argument::<f32>(0)
+                .bits()
+                .equals(input.to_bits())
+                .select(self.constant(right), result)
         });
         self.node(Op::Rare, &[condition.id, corrected.id, otherwise.id])
     }

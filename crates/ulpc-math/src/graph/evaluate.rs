@@ -3,18 +3,24 @@
 use super::{Graph, Node, Op, Type};
 
 impl Graph {
+    /// For a graph of one f32.
     pub fn evaluate(&self, argument: f32) -> f32 {
+        f32::from_bits(self.run(&[argument.to_bits().into()]) as u32)
+    }
+
+    /// The result's bits from the arguments'. An estimate gives its exact value, rounded.
+    pub fn run(&self, arguments: &[u64]) -> u64 {
         let mut values: Vec<u64> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let operand = |index: usize| node.operands.get(index).map_or(0, |&id| values[id]);
             let from = node.operands.first().map_or(node.ty, |&id| self.nodes[id].ty);
             let bits = match node.op {
-                Op::Argument(_) => argument.to_bits().into(),
+                Op::Argument(position) => arguments[position],
                 _ => apply(node, from, [operand(0), operand(1), operand(2)]),
             };
             values.push(bits & (u64::MAX >> (64 - node.ty.bits())));
         }
-        f32::from_bits(values[self.result()] as u32)
+        values[self.result()]
     }
 }
 
@@ -23,10 +29,11 @@ fn apply(node: &Node, from: Type, operands: [u64; 3]) -> u64 {
     let [a, b, c] = operands;
     let sign_bit = 1 << (from.bits() - 1);
     // Exact for floats and for 32-bit integers. f64 has more than twice the precision of f32,
-    // so rounding a sum, product or quotient through it gives the same f32.
+    // so rounding a sum, product, quotient or root through it gives the same f32.
     let [x, y, z] = operands.map(|bits| match from {
         Type::F32 => f64::from(f32::from_bits(bits as u32)),
         Type::F64 => f64::from_bits(bits),
+        Type::I64 => bits as i64 as f64,
         _ => f64::from(bits as i32),
     });
     let rounded = |value: f64| match node.ty {
@@ -34,33 +41,46 @@ fn apply(node: &Node, from: Type, operands: [u64; 3]) -> u64 {
         _ => value.to_bits(),
     };
     let float = from.is_float();
+    let less = |left: usize, right: usize| match float {
+        true => [x, y][left] < [x, y][right],
+        false => operands[left] ^ sign_bit < operands[right] ^ sign_bit,
+    };
     match &node.op {
         Op::Argument(_) => unreachable!("the caller supplies the argument"),
         Op::Constant(bits) => *bits,
         Op::Neg => a ^ sign_bit,
         Op::Abs => a & !sign_bit,
-        Op::Convert if node.ty.is_float() => {
-            assert_ne!(from, Type::I64, "vector units lack this conversion");
-            rounded(x)
+        Op::Convert if (from, node.ty) == (Type::I64, Type::F32) => {
+            (a as i64 as f32).to_bits().into()
         }
+        Op::Convert if node.ty.is_float() => rounded(x),
+        Op::Convert if float && node.ty == Type::I32 => x as i32 as u64,
+        Op::Convert if float => x as i64 as u64,
         Op::Bitcast | Op::Convert => a,
         Op::Add if float => rounded(x + y),
         Op::Add => a.wrapping_add(b),
         Op::Sub if float => rounded(x - y),
         Op::Sub => a.wrapping_sub(b),
-        Op::Mul => rounded(x * y),
+        Op::Mul if float => rounded(x * y),
+        Op::Mul => a.wrapping_mul(b),
+        Op::Sqrt => rounded(x.sqrt()),
+        Op::Estimate(estimate) => rounded(estimate.exact(x)),
+        Op::Library(function) => rounded(crate::reference::in_f64(*function)(x)),
+        Op::LeadingZeros => (a.leading_zeros() - (64 - from.bits())).into(),
+        Op::ShiftRightSigned(count) => ((a ^ sign_bit) >> count).wrapping_sub(sign_bit >> count),
+        Op::ShiftLeftBy => a << (b % u64::from(from.bits())),
+        Op::ShiftRightBy => a >> (b % u64::from(from.bits())),
         Op::Div => rounded(x / y),
         Op::Fma if from == Type::F32 => (x as f32).mul_add(y as f32, z as f32).to_bits().into(),
         Op::Fma => x.mul_add(y, z).to_bits(),
-        Op::AtMost => [a, b][usize::from(x > y)],
-        Op::AtLeast => [a, b][usize::from(x < y)],
+        Op::AtMost => [a, b][usize::from(less(1, 0))],
+        Op::AtLeast => [a, b][usize::from(less(0, 1))],
         Op::And => a & b,
         Op::Or => a | b,
         Op::Xor => a ^ b,
         Op::ShiftLeft(count) => a << count,
         Op::ShiftRight(count) => a >> count,
-        Op::Less if float => (x < y).into(),
-        Op::Less => (a ^ sign_bit < b ^ sign_bit).into(),
+        Op::Less => less(0, 1).into(),
         Op::LessUnsigned => (a < b).into(),
         Op::Equal if float => (x == y).into(),
         Op::Equal => (a == b).into(),

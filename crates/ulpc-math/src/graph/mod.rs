@@ -1,8 +1,11 @@
 //! A kernel as data: a small typed graph of exact operations on one lane.
 //!
+//! An [`Estimate`] is the one exception: only its vendor's bound defines it.
+//!
 //! Every node is total. No argument makes one trap, loop or read outside a table.
 
 mod builder;
+mod estimate;
 mod evaluate;
 mod value;
 
@@ -11,7 +14,9 @@ use std::fmt::{self, Write};
 use sha2::{Digest, Sha256};
 use strum::Display;
 
+use crate::Operation;
 pub use builder::{Arithmetic, Builder, ConstantSource, Form};
+pub use estimate::{Estimate, Vendor};
 pub use value::{Float, Integer, Operand, Scalar, Value};
 
 /// A node's position in its graph. Operands come before their users.
@@ -51,7 +56,8 @@ pub enum Op {
     Neg,
     Abs,
     Bitcast,
-    /// Between float types, from a signed integer to a float, or to a narrower integer.
+    /// To a float, rounding to nearest. To an integer, from a float by saturating truncation, and
+    /// from an integer by dropping or adding high zeros. An integer counts as signed beside a float.
     Convert,
     /// Integers wrap.
     Add,
@@ -59,6 +65,13 @@ pub enum Op {
     Mul,
     Div,
     Fma,
+    Sqrt,
+    #[strum(to_string = "Estimate({0})")]
+    Estimate(Estimate),
+    /// The C library's f64 function. Only the model of an estimate holds one.
+    #[strum(to_string = "Library({0})")]
+    Library(Operation),
+    LeadingZeros,
     /// `(x, limit)`: `limit` if `x > limit`, else `x`. A NaN `x` passes through.
     AtMost,
     /// `(x, limit)`: `limit` if `x < limit`, else `x`. A NaN `x` passes through.
@@ -70,6 +83,11 @@ pub enum Op {
     ShiftLeft(u32),
     #[strum(to_string = "ShiftRight({0})")]
     ShiftRight(u32),
+    #[strum(to_string = "ShiftRightSigned({0})")]
+    ShiftRightSigned(u32),
+    /// By the second operand, modulo the width.
+    ShiftLeftBy,
+    ShiftRightBy,
     /// Floats compare false with NaN, and integers compare as signed.
     Less,
     LessUnsigned,
@@ -142,6 +160,11 @@ impl Graph {
             }
         }
         self.nodes.iter().zip(needed).filter_map(|(node, needed)| needed.then_some(node))
+    }
+
+    /// Whether vectors gain from sharing its tests.
+    pub fn branches(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node.op, Op::Guard | Op::Rare))
     }
 
     pub fn uses_fma(&self) -> bool {

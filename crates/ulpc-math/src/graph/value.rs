@@ -81,9 +81,9 @@ impl<'g, T: Float> Operand<'g, T> for f64 {
     }
 }
 
-impl<'g> Operand<'g, u32> for u32 {
-    fn into_value(self, graph: &'g Builder<'g>) -> Value<'g, u32> {
-        graph.constant(self)
+impl<'g, T: Integer> Operand<'g, T> for u32 {
+    fn into_value(self, graph: &'g Builder<'g>) -> Value<'g, T> {
+        graph.integer(self)
     }
 }
 
@@ -92,7 +92,7 @@ impl<'g, T: Scalar> Value<'g, T> {
         Self { graph, id, ty: PhantomData }
     }
 
-    fn unary<R: Scalar>(self, op: Op) -> Value<'g, R> {
+    pub(super) fn unary<R: Scalar>(self, op: Op) -> Value<'g, R> {
         self.graph.node(op, &[self.id])
     }
 
@@ -103,6 +103,14 @@ impl<'g, T: Scalar> Value<'g, T> {
     /// See [`Op::Convert`]. Converting to the same type adds no node.
     pub fn to<R: Scalar>(self) -> Value<'g, R> {
         if R::TYPE == T::TYPE { Value::new(self.graph, self.id) } else { self.unary(Op::Convert) }
+    }
+
+    pub fn at_most(self, limit: impl Operand<'g, T>) -> Self {
+        self.binary(Op::AtMost, limit)
+    }
+
+    pub fn at_least(self, limit: impl Operand<'g, T>) -> Self {
+        self.binary(Op::AtLeast, limit)
     }
 
     pub fn less(self, right: impl Operand<'g, T>) -> Value<'g, bool> {
@@ -125,6 +133,23 @@ impl<'g, T: Integer> Value<'g, T> {
 
     pub fn greater_unsigned(self, right: impl Operand<'g, T>) -> Value<'g, bool> {
         right.into_value(self.graph).less_unsigned(self)
+    }
+
+    pub fn leading_zeros(self) -> Self {
+        self.unary(Op::LeadingZeros)
+    }
+
+    /// All ones if the top bit is set, else zero.
+    pub fn spread_sign(self) -> Self {
+        self.unary(Op::ShiftRightSigned(T::TYPE.bits() - 1))
+    }
+
+    pub fn shift_left_by(self, count: Self) -> Self {
+        self.binary(Op::ShiftLeftBy, count)
+    }
+
+    pub fn shift_right_by(self, count: Self) -> Self {
+        self.binary(Op::ShiftRightBy, count)
     }
 
     /// The float with these bits.
@@ -155,12 +180,8 @@ impl<'g, T: Float> Value<'g, T> {
         self.unary(Op::Abs)
     }
 
-    pub fn at_most(self, limit: impl Operand<'g, T>) -> Self {
-        self.binary(Op::AtMost, limit)
-    }
-
-    pub fn at_least(self, limit: impl Operand<'g, T>) -> Self {
-        self.binary(Op::AtLeast, limit)
+    pub fn sqrt(self) -> Self {
+        self.unary(Op::Sqrt)
     }
 
     pub fn clamp_magnitude(self, limit: f64) -> Self {
@@ -186,6 +207,11 @@ impl<'g, T: Float> Value<'g, T> {
 }
 
 impl<'g> Value<'g, bool> {
+    /// 1 or 0.
+    pub fn count<T: Integer>(self) -> Value<'g, T> {
+        self.unary(Op::Convert)
+    }
+
     pub fn select<T: Scalar>(
         self,
         if_true: Value<'g, T>,
@@ -208,11 +234,18 @@ macro_rules! operators {
 operators! {
     Scalar: Add add Add;
     Scalar: Sub sub Sub;
-    Float: Mul mul Mul;
+    Scalar: Mul mul Mul;
     Float: Div div Div;
-    Integer: BitAnd bitand And;
+    Scalar: BitAnd bitand And;
     Scalar: BitOr bitor Or;
-    Integer: BitXor bitxor Xor;
+    Scalar: BitXor bitxor Xor;
+}
+
+impl ops::Not for Value<'_, bool> {
+    type Output = Self;
+    fn not(self) -> Self {
+        self ^ self.graph.constant(true)
+    }
 }
 
 impl<T: Float> ops::Neg for Value<'_, T> {
@@ -226,7 +259,7 @@ impl<T: Integer> ops::Shl<u32> for Value<'_, T> {
     type Output = Self;
     fn shl(self, count: u32) -> Self {
         assert!(count < T::TYPE.bits());
-        self.unary(Op::ShiftLeft(count))
+        if count == 0 { self } else { self.unary(Op::ShiftLeft(count)) }
     }
 }
 

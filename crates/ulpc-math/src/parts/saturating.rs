@@ -7,7 +7,7 @@ use super::SIGN;
 use super::polynomial::horner;
 use super::reduction::nearest_whole;
 use super::rounding::round_correctly;
-use crate::graph::{Float, Value};
+use crate::graph::{Float, Value, Vendor};
 use crate::real::Real;
 use crate::recipes::Rung;
 use crate::request::{Approximation, Request};
@@ -38,7 +38,7 @@ pub enum Cut {
 }
 
 impl Saturating {
-    /// `x·P(square) / Q(square)`, fitted up to `reach`. The slope at 0 is exact, so a subnormal
+    /// `x·P(square)` and `Q(square)`, whose ratio is fitted up to `reach`. The slope at 0 is exact, so a subnormal
     /// result is rounded from an almost exact product.
     fn ratio<'g, T: Float>(
         self,
@@ -46,7 +46,7 @@ impl Saturating {
         square: Value<'g, T>,
         reach: f64,
         degrees: Degrees,
-    ) -> Option<Value<'g, T>> {
+    ) -> Option<[Value<'g, T>; 2]> {
         let approximation = Approximation::odd(Real::X.apply(self.function), reach, degrees.0 + 1)
             .starting_with([(self.slope)()])
             .over_degree(degrees.1);
@@ -54,12 +54,12 @@ impl Saturating {
         // With a highest coefficient of 1, the denominator's first step is a plain addition.
         let [p, q] =
             [0, 1].map(|row| Vec::from_iter(rows[row].iter().map(|c| c / rows[1][degrees.1])));
-        Some(x * horner(square, &p) / horner(square, &q))
+        Some([x * horner(square, &p), horner(square, &q)])
     }
 
     fn in_f64(self, x: Value<f32>, degrees: Degrees) -> Option<Value<f64>> {
         let x = x.graph.if_guarded(x.clamp_magnitude(self.flat_from), x).to::<f64>();
-        self.ratio(x, x * x, self.flat_from, degrees)
+        self.ratio(x, x * x, self.flat_from, degrees).map(|[p, q]| p / q)
     }
 
     pub fn correct(self, degrees: Degrees, good_bits: u32) -> Rung {
@@ -78,12 +78,54 @@ impl Saturating {
 
     /// A rational function in f32, fitted up to `reach`, that goes on to pass 1. Its result is
     /// clamped, so only the square needs a guard: beyond it the result grows as `x` does.
-    pub fn rational(self, name: &str, goal: f64, reach: f64, degrees: Degrees) -> Rung {
-        Rung::new(name, goal, Interval::within(self.flat_from), move |x| {
+    /// With a `gpu`, its reciprocal estimate does the division.
+    pub fn rational(
+        self,
+        name: &str,
+        goal: f64,
+        reach: f64,
+        degrees: Degrees,
+        gpu: Option<Vendor>,
+    ) -> Rung {
+        let name = gpu.map_or(name.to_owned(), |vendor| format!("{name}.{vendor}"));
+        Rung::new(&name, goal, Interval::within(self.flat_from), move |x| {
             let square =
                 x.graph.if_guarded((x * x).at_most(self.flat_from * self.flat_from), x * x);
-            Some(self.ratio(x, square, reach, degrees)?.clamp_magnitude(1.0))
+            let [p, q] = self.ratio(x, square, reach, degrees)?;
+            let ratio = gpu.map_or(p / q, |vendor| p * q.estimate(Operation::Div, vendor));
+            Some(ratio.clamp_magnitude(1.0))
         })
+    }
+
+    /// An odd polynomial below 1. Above, `beyond` gives the value for `|x|` as 1 less a small
+    /// term, which hides most of the error of the GPU estimates that it is made of.
+    pub fn with_tail(
+        self,
+        vendor: Vendor,
+        terms: usize,
+        beyond: for<'g> fn(Value<'g, f32>, Vendor) -> Option<Value<'g, f32>>,
+    ) -> Rung {
+        let rung = Rung::new(
+            &format!("medium.{vendor}"),
+            2.5,
+            Interval::within(f64::INFINITY),
+            move |x| {
+                let value = Real::X.apply(self.function);
+                let beyond_x = Approximation::odd(value.clone() - Real::X, 1.0, terms);
+                let beyond_x =
+                    beyond_x.starting_with([(self.slope)() - 1.0]).in_units_of(value.binade());
+                let magnitude = x.abs();
+                let near =
+                    magnitude.mul_add(horner(x * x, &x.graph.fit::<f32>(beyond_x)?), magnitude);
+                Some(
+                    magnitude
+                        .less(1.0)
+                        .select(near, beyond(magnitude, vendor)?)
+                        .flip_sign(x.bits() & SIGN),
+                )
+            },
+        );
+        rung.guarded_only()
     }
 
     /// A polynomial for each of `count` pieces, with coefficients from tables that are small

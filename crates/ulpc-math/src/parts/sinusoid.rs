@@ -36,8 +36,8 @@ pub struct HalfTurns {
 pub enum Pi {
     /// In parts of these precisions.
     Parts(&'static [u32]),
-    /// One f32 part, with its excess over π given back as a fraction of `x`. By luck of rounding
-    /// that is more accurate than a second part, and saves the third on small arguments.
+    /// One f32 part, with its excess over π given back as a fraction of `x`. That is more
+    /// accurate than a second part would be, and keeps the sign of a zero.
     Proportional,
 }
 

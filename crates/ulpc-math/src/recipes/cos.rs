@@ -22,7 +22,6 @@ fn rungs() -> Vec<Rung> {
         terms: 5,
         peak: Peak::Pinned(1e-8),
     };
-    let near = HalfTurns { limit: 240.0, pi: Pi::Proportional, ..medium };
     let low = HalfTurns { limit: 4096.0, pi: Pi::Proportional, terms: 3, peak: Peak::Clamped };
     let medium_unfused = HalfTurns {
         limit: 4096.0,
@@ -34,7 +33,6 @@ fn rungs() -> Vec<Rung> {
         Cosine.correct(correct, 34),
         Cosine.quarter_turns(4096.0, [24, 12, 24]),
         Cosine.half_turns::<f32>("medium", 4.0, medium),
-        Cosine.half_turns::<f32>("medium.near", 4.0, near).core_only(),
         Cosine.half_turns::<f32>("low", LOW, low),
         Cosine.correct(correct, 34).without_fma(),
         Cosine.half_turns::<f64>("high", 1.0, wide).without_fma(),

@@ -3,13 +3,13 @@
 use std::f64::consts::LOG2_E;
 
 use super::{LOW, Recipe, Rung, Symmetry};
-use crate::graph::{Builder, Float, Value};
+use crate::graph::{Builder, Float, Value, Vendor};
 use crate::parts::polynomial::horner;
 use crate::parts::reduction::{Whole, nearest_whole, subtract_multiple};
 use crate::parts::rounding::{mul_add_pair, round_correctly, round_pair};
 use crate::real::Real;
 use crate::request::{Approximation, PartRounding, Request, Rows};
-use crate::{Interval, Operation};
+use crate::{Interval, Operation, power_of_two};
 
 pub const RECIPE: Recipe = Recipe {
     operation: Operation::Exp,
@@ -26,6 +26,9 @@ const FIRST_NORMAL: f32 = -87.3;
 /// Below this the result rounds to zero.
 const FIRST_NONZERO: f32 = -103.97208;
 const CORE: Interval = Interval::new(FIRST_NORMAL as f64, LAST_FINITE as f64);
+/// Beyond this, a power of two that is only near the result may overflow.
+const LAST_SCALABLE: f32 = 88.67;
+const SCALABLE: Interval = Interval::new(CORE.low, LAST_SCALABLE as f64);
 
 fn rungs() -> Vec<Rung> {
     let correct = Rung::correct(CORE, |x| {
@@ -41,6 +44,10 @@ fn rungs() -> Vec<Rung> {
         by_table("medium", 4.0, 32, &[24, 24], 3),
         plain::<f32>("low", LOW, &[24], 4),
         by_table("low", LOW, 16, &[24], 2),
+        // NVIDIA's estimate would allow 5.5 ULP, where the result is in the binade below it.
+        by_estimate("medium", 3.0, Vendor::Amd),
+        by_estimate("low", LOW, Vendor::Nvidia),
+        by_estimate("low", LOW, Vendor::Amd),
         correct.without_fma(),
         plain::<f64>("high", 1.0, &[53], 7).without_fma(),
         plain::<f32>("medium", 4.0, &[16, 24], 6).without_fma(),
@@ -92,10 +99,7 @@ fn powers(graph: &Builder, steps: u32) -> Option<Rows> {
 
 /// `2^(k/steps)·exp(r)`, where a table of the fractional powers shortens the polynomial.
 fn by_table(name: &str, goal: f64, steps: u32, ln2_parts: &'static [u32], terms: usize) -> Rung {
-    // Beyond this the power alone overflows.
-    const LAST_SCALABLE: f32 = 88.67;
-    let interval = Interval::new(CORE.low, LAST_SCALABLE.into());
-    Rung::new(&format!("{name}.table{steps}"), goal, interval, move |x| {
+    Rung::new(&format!("{name}.table{steps}"), goal, SCALABLE, move |x| {
         let (k, step) = reduce(x, steps, ln2_parts)?;
         let r = subtract_multiple(x, k.value, &step);
         // Adding the shifted k adds its fraction bits too, so the table has them taken off.
@@ -122,11 +126,21 @@ fn by_table(name: &str, goal: f64, steps: u32, ln2_parts: &'static [u32], terms:
     })
 }
 
+/// `2^h · (1 + x − h·ln 2)`, where a GPU estimates `2^h` and `h` is `x / ln 2` rounded.
+fn by_estimate(name: &str, goal: f64, vendor: Vendor) -> Rung {
+    Rung::new(&format!("{name}.{vendor}"), goal, SCALABLE, move |x| {
+        let h = x * LOG2_E;
+        let power = h.estimate(Operation::Exp2, vendor);
+        let lost = subtract_multiple(x, h, &reduce(x, 1, &[24, 24])?.1);
+        guard_below(x, LAST_SCALABLE, if goal < LOW { power.mul_add(lost, power) } else { power })
+    })
+}
+
 /// Correct rounding without leaving f32 lanes: `T·(1 + r + tail)` in two words, with `T` from a
 /// table. The tail is below 2^-14, so f32 computes it to 2^-37.
 fn in_two_words(x: Value<f32>) -> Option<Value<f32>> {
     const STEPS: u32 = 32;
-    const ERROR: f64 = 1.0 / (1u64 << 36) as f64;
+    const ERROR: f64 = power_of_two(-36);
     let (graph, (k, step)) = (x.graph, reduce(x, STEPS, &[24, 24])?);
     let powers = powers(graph, STEPS)?;
     let power = graph.lookup::<f32>(powers.iter().map(|parts| parts[0]), k.low_bits);

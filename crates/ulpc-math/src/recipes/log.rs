@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use std::f64::consts::LN_2;
 
 use super::{LOW, Recipe, Rung, Symmetry};
-use crate::graph::Value;
+use crate::graph::{Value, Vendor};
 use crate::parts::polynomial::horner;
 use crate::parts::rounding::round_correctly;
 use crate::real::Real;
@@ -37,6 +37,7 @@ fn rungs() -> Vec<Rung> {
         by_table("medium", 4.0, 8, 5),
         by_table("medium", 4.0, 16, 4),
         by_polynomial("low", LOW, 5),
+        Rung::new("medium.amd", 2.5, CORE, |x| Some(by_estimate(x))),
         correct.without_fma(),
         wide.without_fma(),
         by_polynomial("medium", 4.0, 9).without_fma(),
@@ -95,6 +96,16 @@ fn by_polynomial(name: &str, goal: f64, terms: usize) -> Rung {
         };
         guard(x, core)
     })
+}
+
+/// `log2(x)·ln 2`. AMD's estimate is bounded in ULP even near 1, as NVIDIA's is not, and it has
+/// the special values. It only takes a subnormal for zero.
+fn by_estimate(x: Value<f32>) -> Value<f32> {
+    let log2 = |x| Value::estimate(x, Operation::Log2, Vendor::Amd);
+    let (graph, subnormal) = (x.graph, x.less(CORE.low));
+    let scaled = subnormal.select(x * f64::from(EXPONENT_UNIT), x);
+    let guarded = log2(scaled).mul_add(LN_2, subnormal.select(graph.float(-23.0 * LN_2), 0.0));
+    graph.if_guarded(guarded, log2(x) * LN_2)
 }
 
 /// `log(m) = 2·atanh(s)` in f64, where `s = (m − 1) / (m + 1)`. The series is odd and `s` is

@@ -72,9 +72,9 @@ impl Rung {
         Self::new("correct", CORRECTLY_ROUNDED, core, build)
     }
 
-    /// For a core so narrow that a guarded form would take its rare path too often.
-    pub fn core_only(self) -> Self {
-        Self { forms: &[Form::Core], ..self }
+    /// For a rung whose core already takes every input.
+    pub fn guarded_only(self) -> Self {
+        Self { forms: &[Form::Guarded], ..self }
     }
 
     pub fn without_fma(self) -> Self {

@@ -22,14 +22,12 @@ fn rungs() -> Vec<Rung> {
         terms: 5,
         peak: Peak::Pinned(2e-8),
     };
-    let near = HalfTurns { limit: 240.0, pi: Pi::Proportional, ..medium };
     let low = HalfTurns { limit: 4096.0, pi: Pi::Proportional, terms: 3, peak: Peak::Pinned(2e-6) };
     let medium_unfused = HalfTurns { limit: 4096.0, pi: Pi::Parts(&[12, 12, 12, 24]), ..medium };
     vec![
         Sine.correct(correct, 34),
         Sine.quarter_turns(4096.0, [24, 12, 24]),
         Sine.half_turns::<f32>("medium", 4.0, medium),
-        Sine.half_turns::<f32>("medium.near", 4.0, near).core_only(),
         Sine.half_turns::<f32>("low", LOW, low),
         Sine.correct(correct, 34).without_fma(),
         Sine.half_turns::<f64>("high", 1.0, wide).without_fma(),

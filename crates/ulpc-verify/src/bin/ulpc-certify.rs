@@ -14,6 +14,7 @@ use ulpc_math::catalogue::{Catalogue, hex};
 use ulpc_math::kernel::Kernel;
 use ulpc_math::recipes::{RECIPES, Recipe};
 use ulpc_verify::certify::{bound, certify, check, examine, refit};
+use ulpc_verify::routines::{self, Effort};
 use ulpc_verify::sweep::Extent;
 
 /// Fits missing constants, and sweeps every kernel that has no certificate.
@@ -21,8 +22,11 @@ use ulpc_verify::sweep::Extent;
 /// Each function is saved when it is done, so a run that was stopped goes on from there.
 #[derive(Parser)]
 struct Arguments {
-    /// The functions to work on [default: all]
+    /// The functions to work on [default: all, and the routines]
     functions: Vec<Operation>,
+    /// Work only on the routines for arithmetic and conversions
+    #[arg(long, conflicts_with_all = ["functions", "trial"])]
+    routines: bool,
     /// Certify nothing; print each kernel's time, and its error on one input in N
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "64")]
     trial: Option<u32>,
@@ -47,7 +51,7 @@ fn main() -> Result<()> {
     let progress = ProgressBar::no_length().with_style(style);
 
     let mut failures = Vec::new();
-    for recipe in RECIPES {
+    for recipe in RECIPES.iter().filter(|_| !arguments.routines) {
         if !arguments.functions.is_empty() && !arguments.functions.contains(&recipe.operation) {
             continue;
         }
@@ -58,27 +62,51 @@ fn main() -> Result<()> {
             catalogue.certificates.clear();
         }
         catalogue = refit(recipe, &catalogue);
-        save(&path, &catalogue)?;
+        save(&path, &catalogue.to_string())?;
         if let Some(stride) = arguments.trial {
             println!("{}", trial(recipe, &catalogue, stride, &arguments, &progress)?);
             continue;
         }
         let started = Instant::now();
         failures.extend(certify(recipe, &mut catalogue, &progress)?);
-        save(&path, &catalogue)?;
+        save(&path, &catalogue.to_string())?;
         let (count, seconds) = (catalogue.certificates.len(), started.elapsed().as_secs());
         progress.suspend(|| {
             println!("{}: {count} kernels are certified ({seconds} s)", recipe.operation)
         });
+    }
+    if arguments.functions.is_empty() && arguments.trial.is_none() {
+        certify_routines(&arguments, &progress)?;
     }
     progress.finish_and_clear();
     ensure!(failures.is_empty(), "these kernels have no certificate:\n{}", failures.join("\n"));
     Ok(())
 }
 
+fn certify_routines(arguments: &Arguments, progress: &ProgressBar) -> Result<()> {
+    let path = arguments.catalogue.join("routines.txt");
+    let earlier = if arguments.again { String::new() } else { std::fs::read_to_string(&path)? };
+    let groups = routines::groups();
+    let mut lines: Vec<_> =
+        groups.iter().map(|group| group.recorded_in(&earlier).map(str::to_owned)).collect();
+    for (index, group) in groups.iter().enumerate() {
+        if lines[index].is_none() {
+            progress.set_message(group.name.clone());
+            lines[index] = Some(group.certify(&Target::native()?, Effort::Full, progress)?);
+        }
+        save(
+            &path,
+            &String::from_iter(
+                [routines::HEADER].into_iter().chain(lines.iter().flatten().map(String::as_str)),
+            ),
+        )?;
+    }
+    progress.suspend(|| println!("{} groups of routines are certified", groups.len()));
+    Ok(())
+}
+
 /// Replaces the file in one step, and leaves it alone if nothing changed, which saves a rebuild.
-fn save(path: &Path, catalogue: &Catalogue) -> Result<()> {
-    let text = catalogue.to_string();
+fn save(path: &Path, text: &str) -> Result<()> {
     if std::fs::read_to_string(path)? != text {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         file.write_all(text.as_bytes())?;
@@ -123,7 +151,7 @@ fn time(kernel: &Kernel, target: &Target) -> Option<String> {
     const REPEATS: usize = 50;
     #[repr(align(64))]
     struct Aligned([f32; LENGTH]);
-    let code = HostKernel::compile(kernel, target).ok()?;
+    let code = HostKernel::compile(&kernel.graph, target).ok()?;
     let inputs = Aligned(std::array::from_fn(|index| 0.5 + 2.0 * index as f32 / LENGTH as f32));
     let mut outputs = Aligned([0.0; LENGTH]);
     let round = |_| {

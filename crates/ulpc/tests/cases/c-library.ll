@@ -11,9 +11,10 @@
 ; JSON-NEXT: "operation": "pow",
 ; JSON-NEXT: "type": "f32",
 ; JSON:      "contract": "1 ULP",
-; JSON-NEXT: "implementation": "C library (no kernel yet)",
+; JSON-NEXT: "implementation": "C library",
 ; JSON-NEXT: "bound": null,
-; JSON-NEXT: "evidence": null
+; JSON-NEXT: "evidence": null,
+; JSON-NEXT: "reason": "no kernel yet"
 
 declare float @powf(float, float)
 declare <2 x double> @llvm.fpbuiltin.sin.v2f64(<2 x double>)
@@ -35,8 +36,8 @@ define half @f(float %x, <2 x double> %v, half %h, i32 %n, ptr %p, ptr %q) {
   ; IR: fdiv float
   %c = call float @llvm.fpbuiltin.fdiv.f32(float %a, float %x) "fpbuiltin-max-error"="2.5"
   %d = call float @llvm.fpbuiltin.ldexp.f32.i32(float %c, i32 %n)
-  ; IR: @sinf(
-  ; IR: @cosf(
+  ; CHECK:      sincos f32 1 ULP sin.f32.high
+  ; CHECK-NEXT: sincos f32 1 ULP cos.f32.high
   call void @llvm.fpbuiltin.sincos.f32(float %d, ptr %p, ptr %q)
   %e = call half @llvm.fpbuiltin.rsqrt.f16(half %h)
   ret half %e

@@ -1,17 +1,25 @@
 //! Targets: their names, and what their vector units can do.
 
-use std::collections::HashMap;
+mod functions;
+
+use std::sync::Arc;
+
+pub(crate) use functions::FunctionTargets;
 
 use ulpc_math::Capabilities;
+use ulpc_math::graph::Vendor;
+use ulpc_math::select::Selector;
 use ulpc_math::spelling::suggestion;
 
 use crate::Error;
-use crate::ffi::{self, Module, TargetMachine, Value};
+use crate::ffi::{self, TargetMachine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Architecture {
     X86,
     Arm,
+    Nvidia,
+    Amd,
 }
 
 impl Architecture {
@@ -19,6 +27,8 @@ impl Architecture {
         match triple.split('-').next()? {
             "x86_64" | "amd64" => Some(Self::X86),
             "aarch64" | "arm64" => Some(Self::Arm),
+            "nvptx64" => Some(Self::Nvidia),
+            "amdgcn" => Some(Self::Amd),
             _ => None,
         }
     }
@@ -30,15 +40,41 @@ impl Architecture {
             _ if Self::of_triple(&host) == Some(self) => host,
             Self::X86 => "x86_64-unknown-linux-gnu".into(),
             Self::Arm => "aarch64-unknown-linux-gnu".into(),
+            Self::Nvidia => "nvptx64-nvidia-cuda".into(),
+            Self::Amd => "amdgcn-amd-amdhsa".into(),
         }
     }
 
-    fn baseline(self) -> &'static str {
+    /// GPUs have none, as code for one does not run on another.
+    fn baseline(self) -> Option<&'static str> {
         match self {
-            Self::X86 => "x86-64",
-            Self::Arm => "generic",
+            Self::X86 => Some("x86-64"),
+            Self::Arm => Some("generic"),
+            Self::Nvidia | Self::Amd => None,
         }
     }
+}
+
+/// The PTX version to write for `sm_…`, and the features that selection knows the GPU by.
+fn nvidia_features(cpu: &str) -> (&'static str, Vec<String>) {
+    let name = cpu.trim_start_matches("sm_");
+    let number: u32 = name.trim_end_matches(['a', 'f']).parse().unwrap_or(0);
+    let mut features: Vec<_> = (50..=number).map(|earlier| format!("sm_{earlier}")).collect();
+    if number >= 100 && name.ends_with(['a', 'f']) {
+        features.push("narrow-floats".into());
+    }
+    if ["100a", "103a"].contains(&name) {
+        features.push("stochastic-rounding".into());
+    }
+    // The oldest that has the GPU and all its conversions.
+    let version = match number {
+        88 | 110 => "+ptx90",
+        103 | 121 => "+ptx88",
+        _ if name.ends_with('f') => "+ptx88",
+        100.. => "+ptx87",
+        _ => "+ptx81",
+    };
+    (version, features)
 }
 
 /// The vector instructions that kernels are emitted for, from fewest to most on x86.
@@ -73,7 +109,7 @@ impl VectorUnit {
     }
 }
 
-/// A CPU that code is generated for.
+/// A CPU or a GPU that code is generated for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub(crate) architecture: Architecture,
@@ -82,7 +118,10 @@ pub struct Target {
     /// Changes to the CPU's features, as `+a,-b`.
     pub(crate) features: String,
     pub(crate) vectors: VectorUnit,
-    fma: bool,
+    /// Every feature that is on, implied ones too.
+    enabled: Arc<[String]>,
+    /// Whether this is the target of a function that flushes f32 subnormals.
+    pub(crate) flushes: bool,
 }
 
 impl Target {
@@ -90,13 +129,23 @@ impl Target {
         let architecture = Architecture::of_triple(triple).ok_or_else(|| {
             format!("ulpc does not generate code for `{triple}`; choose a target with --target")
         })?;
-        let cpu = if cpu.is_empty() { architecture.baseline() } else { cpu };
+        let cpu = Some(cpu).filter(|cpu| !cpu.is_empty()).or(architecture.baseline());
+        let cpu =
+            cpu.ok_or_else(|| format!("no GPU is named for `{triple}`; choose one with --target"))?;
         let known = ffi::cpu_names(triple);
         if !known.iter().any(|name| name == cpu) {
             let hint = suggestion(cpu, known.iter().map(String::as_str));
             return Err(format!("`{cpu}` is not a CPU of {triple}{hint}"));
         }
-        let enabled = ffi::enabled_features(triple, cpu, features);
+        let (mut features, mut enabled) =
+            (features.to_owned(), ffi::enabled_features(triple, cpu, features));
+        if architecture == Architecture::Nvidia {
+            let (version, generations) = nvidia_features(cpu);
+            let mut listed: Vec<_> =
+                features.split(',').filter(|feature| !feature.is_empty()).collect();
+            listed.extend((!listed.contains(&version)).then_some(version));
+            (features, enabled) = (listed.join(","), generations);
+        }
         let has = |feature: &str| enabled.iter().any(|name| name == feature);
         if architecture == Architecture::X86 && !has("64bit") {
             return Err(format!("`{cpu}` is a 32-bit CPU; the oldest x86 target is `x86-64`"));
@@ -110,9 +159,16 @@ impl Target {
             ("neon", VectorUnit::Neon),
         ];
         let vectors = units.iter().find(|(name, _)| has(name)).map_or(VectorUnit::None, |u| u.1);
-        let fma = has("fma") || has("fma4") || has("fp-armv8");
-        let [triple, cpu, features] = [triple, cpu, features].map(str::to_owned);
-        Ok(Self { architecture, triple, cpu, features, vectors, fma })
+        let [triple, cpu] = [triple, cpu].map(str::to_owned);
+        Ok(Self {
+            architecture,
+            triple,
+            cpu,
+            features,
+            vectors,
+            enabled: enabled.into(),
+            flushes: false,
+        })
     }
 
     pub fn native() -> Result<Self, Error> {
@@ -124,10 +180,11 @@ impl Target {
         Self::new(&triple, cpu, &features.join(",")).map_err(Error)
     }
 
-    /// `native`, `aarch64`, or any x86-64 or AArch64 CPU name that LLVM knows.
+    /// `native`, `aarch64`, or any name that LLVM knows for an x86-64 or AArch64 CPU or for a GPU.
     pub fn named(name: &str) -> Result<Self, Error> {
         let name = name.trim().to_lowercase();
-        let architectures = [Architecture::X86, Architecture::Arm];
+        let architectures =
+            [Architecture::X86, Architecture::Arm, Architecture::Nvidia, Architecture::Amd];
         if name == "native" {
             return Self::native();
         }
@@ -145,94 +202,49 @@ impl Target {
         }
         Err(Error(format!(
             "unknown target `{name}`{}\ntargets are native, x86-64, x86-64-v2 to x86-64-v4, \
-             aarch64, and LLVM's CPU names for those",
+             aarch64, LLVM's CPU names for those, and GPUs such as sm_90 and gfx942",
             suggestion(&name, known.iter().map(String::as_str))
         )))
     }
 
+    /// The CPU's or the GPU's name.
+    pub fn name(&self) -> &str {
+        &self.cpu
+    }
+
+    pub fn gpu(&self) -> Option<Vendor> {
+        match self.architecture {
+            Architecture::Nvidia => Some(Vendor::Nvidia),
+            Architecture::Amd => Some(Vendor::Amd),
+            Architecture::X86 | Architecture::Arm => None,
+        }
+    }
+
+    pub(crate) fn has(&self, feature: &str) -> bool {
+        self.enabled.iter().any(|name| name == feature)
+    }
+
     pub fn capabilities(&self) -> Capabilities {
-        Capabilities { fma: self.fma, register_table: self.vectors.register_table() }
+        let fma =
+            self.gpu().is_some() || ["fma", "fma4", "fp-armv8"].iter().any(|name| self.has(name));
+        Capabilities { fma, register_table: self.vectors.register_table(), gpu: self.gpu() }
+    }
+
+    pub fn selector(&self) -> Selector<'_, 'static> {
+        Selector { features: &self.enabled, ..Selector::new(self.capabilities()) }
     }
 
     /// Whether this machine can run the target's code.
     pub fn runs_here(&self) -> bool {
         let instruction_sets =
             ["sse4.2", "avx", "avx2", "fma", "fma4", "bmi2", "avx512f", "avx512dq"];
-        let enabled = |t: &Self| ffi::enabled_features(&t.triple, &t.cpu, &t.features);
         Self::native().is_ok_and(|host| {
-            let (needed, present) = (enabled(self), enabled(&host));
-            let mut needed = needed.iter().filter(|name| instruction_sets.contains(&name.as_str()));
-            host.architecture == self.architecture && needed.all(|name| present.contains(name))
+            host.architecture == self.architecture
+                && instruction_sets.iter().all(|name| host.has(name) || !self.has(name))
         })
     }
 
     pub(crate) fn machine(&self, level: u8) -> Result<TargetMachine, String> {
         TargetMachine::new(&self.triple, &self.cpu, &self.features, level)
-    }
-
-    /// Decides a module's target, and writes it on every function.
-    ///
-    /// A `requested` target replaces the module's. Features that only some functions have are
-    /// theirs by choice, as with C's `target` attribute, and they keep them.
-    pub(crate) fn assign(module: &Module, requested: Option<&Self>) -> Result<Self, String> {
-        let (triple, functions) = (module.triple(), module.definitions());
-        let names_cpu = || functions.iter().any(|f| f.attribute("target-cpu").is_some());
-        let mut target = match requested {
-            Some(target) => target.clone(),
-            None if !triple.is_empty() => return Self::new(&triple, "", ""),
-            None if names_cpu() => return Self::new(&ffi::host()[0], "", ""),
-            None => Self::native().map_err(|error| error.0)?,
-        };
-        let same_architecture = Architecture::of_triple(&triple) == Some(target.architecture);
-        if same_architecture {
-            target.triple.clone_from(&triple);
-        }
-
-        let own: Vec<String> = functions
-            .iter()
-            .map(|function| function.attribute("target-features").unwrap_or_default())
-            .collect();
-        let mut holders: HashMap<&str, usize> = HashMap::new();
-        own.iter()
-            .flat_map(|list| list.split(','))
-            .for_each(|f| *holders.entry(f).or_default() += 1);
-        for (function, own) in functions.iter().zip(&own) {
-            let is_extra = |feature: &&str| {
-                (same_architecture || triple.is_empty())
-                    && (requested.is_none() || holders[feature] < functions.len())
-            };
-            let features = target.features.split(',').chain(own.split(',').filter(is_extra));
-            let features: Vec<_> = features.filter(|feature| !feature.is_empty()).collect();
-            function.set_attribute("target-cpu", &target.cpu);
-            function.remove_attribute("tune-cpu");
-            function.remove_attribute("target-features");
-            if !features.is_empty() {
-                function.set_attribute("target-features", &features.join(","));
-            }
-        }
-        Ok(target)
-    }
-}
-
-/// The target of each function, which may have a CPU and features of its own.
-pub(crate) struct FunctionTargets {
-    module: Target,
-    known: HashMap<(String, String), Target>,
-}
-
-impl FunctionTargets {
-    pub fn new(module: Target) -> Self {
-        Self { module, known: HashMap::new() }
-    }
-
-    pub fn of(&mut self, function: Value) -> Result<Target, String> {
-        let key = (
-            function.attribute("target-cpu").unwrap_or_else(|| self.module.cpu.clone()),
-            function.attribute("target-features").unwrap_or_default(),
-        );
-        if !self.known.contains_key(&key) {
-            self.known.insert(key.clone(), Target::new(&self.module.triple, &key.0, &key.1)?);
-        }
-        Ok(self.known[&key].clone())
     }
 }

@@ -1,15 +1,11 @@
 //! Compiling loops with the `ulpc` program, and running them: AArch64 under qemu.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
 use ulpc_llvm::{Target, llvm_tool};
-
-/// A multiple of every vector length in the tests, and not of any whole unrolled loop's step.
-pub const COUNT: usize = 3 * 5 * 7 * 16;
 
 /// The targets of each vector unit that this machine can run.
 pub fn targets() -> Vec<&'static str> {
@@ -18,44 +14,10 @@ pub fn targets() -> Vec<&'static str> {
     x86.into_iter().filter(runs).chain(["aarch64"]).collect()
 }
 
-/// Edges, everyday values and any bit pattern, shuffled so that each has all kinds of neighbour.
-pub fn inputs(seed: u64) -> Vec<f32> {
-    let edges = [
-        0.0,
-        1.0,
-        f32::INFINITY,
-        f32::NAN,
-        f32::MAX,
-        f32::MIN_POSITIVE,
-        1e-45,
-        1e-40,
-        88.72283,
-        88.72284,
-        87.5,
-        103.9,
-        104.0,
-        9.424778,
-        252.89821,
-        4096.0,
-        4.0,
-        9.5,
-    ];
-    let mut random = SmallRng::seed_from_u64(seed);
-    let draw = |_| {
-        let magnitude = match random.random_range(0..8) {
-            0 => edges[random.random_range(0..edges.len())],
-            1 => f32::from_bits(random.random()),
-            2..5 => random.random_range(0.0..4.0),
-            _ => random.random_range(0.0..110.0),
-        };
-        if random.random() { magnitude } else { -magnitude }
-    };
-    (0..COUNT).map(draw).collect()
-}
-
 /// A module of loops over arrays.
 #[derive(Default)]
 pub struct Program {
+    declarations: BTreeSet<String>,
     text: String,
     loops: usize,
 }
@@ -64,6 +26,19 @@ impl Program {
     /// Adds a loop whose `body` computes `%y` from `%x`. In it, `TYPE` is `lanes` floats.
     pub fn add(&mut self, lanes: usize, body: &str) {
         let ty = if lanes == 1 { "float".to_owned() } else { format!("<{lanes} x float>") };
+        let body = body.replace("TYPE", &ty);
+        for (head, rest) in body.lines().filter_map(|line| line.split_once(" @llvm.fpbuiltin.")) {
+            let (name, arguments) = rest.split_once('(').unwrap();
+            let types = arguments
+                .split(')')
+                .next()
+                .unwrap()
+                .split(", ")
+                .map(|typed| typed.rsplit_once(' ').unwrap().0);
+            let (result, types) =
+                (head.split_once("call ").unwrap().1, Vec::from_iter(types).join(", "));
+            self.declarations.insert(format!("declare {result} @llvm.fpbuiltin.{name}({types})\n"));
+        }
         let _ = write!(
             self.text,
             "define void @loop{}(ptr noalias %in, ptr noalias %out, i64 %n) {{
@@ -82,8 +57,7 @@ impl Program {
              done:
                ret void
              }}\n",
-            self.loops,
-            body.replace("TYPE", &ty)
+            self.loops, body
         );
         self.loops += 1;
     }
@@ -109,7 +83,8 @@ impl Program {
             self.text,
             self.loops + 1
         );
-        std::fs::write(file("loops.ll"), module).unwrap();
+        std::fs::write(file("loops.ll"), module + &String::from_iter(self.declarations.clone()))
+            .unwrap();
         std::fs::write(file("inputs"), Vec::from_iter(inputs.iter().flat_map(|x| x.to_le_bytes())))
             .unwrap();
 

@@ -1,0 +1,97 @@
+//! Moving values between vector widths.
+
+use std::fmt::Display;
+
+use super::{Body, Ports, shaped};
+use crate::ffi::Shape;
+
+/// Applies `work`, which takes and gives values of `width` lanes, to `arguments` of `shape`.
+/// Spare lanes repeat the last real one, so they raise no case of their own.
+pub fn in_chunks(
+    body: &mut Body,
+    ports: &Ports,
+    (shape, width): (Shape, usize),
+    arguments: &[String],
+    mut work: impl FnMut(&mut Body, Vec<String>) -> String,
+) -> String {
+    let (lanes, chunk_shape) = (shape.lanes(), Shape::of_lanes(width));
+    if shape == chunk_shape {
+        return work(body, arguments.to_vec());
+    }
+    let (whole, chunk) = (shaped(&ports.result, shape), shaped(&ports.result, chunk_shape));
+    (0..lanes).step_by(width).fold("poison".to_owned(), |result, first| {
+        let own = first..first + width;
+        let take = |(element, argument): (&String, &String)| match (shape, width) {
+            (Shape::Scalar, _) => broadcast(body, element, argument, width),
+            (_, 1) => body.value(format_args!(
+                "extractelement {} {argument}, i32 {first}",
+                shaped(element, shape)
+            )),
+            _ => shuffle(
+                body,
+                &shaped(element, shape),
+                [argument; 2],
+                own.clone().map(|at| at.min(lanes - 1)),
+            ),
+        };
+        let taken = ports.parameters.iter().zip(arguments).map(take).collect();
+        let found = work(body, taken);
+        match (shape, width) {
+            (Shape::Scalar, _) => body.value(format_args!("extractelement {chunk} {found}, i32 0")),
+            (_, 1) => body.value(format_args!(
+                "insertelement {whole} {result}, {chunk} {found}, i32 {first}"
+            )),
+            _ => {
+                let spread = shuffle(body, &chunk, [&found; 2], (0..lanes).map(|at| at % width));
+                let merged = (0..lanes).map(|at| if own.contains(&at) { lanes + at } else { at });
+                shuffle(body, &whole, [&result, &spread], merged)
+            }
+        }
+    })
+}
+
+pub fn broadcast(body: &mut Body, element: &str, scalar: &str, lanes: usize) -> String {
+    let ty = format!("<{lanes} x {element}>");
+    let first = body.value(format_args!("insertelement {ty} poison, {element} {scalar}, i32 0"));
+    shuffle(body, &ty, [&first; 2], (0..lanes).map(|_| 0))
+}
+
+pub fn shuffle(
+    body: &mut Body,
+    ty: &str,
+    [a, b]: [&String; 2],
+    picks: impl ExactSizeIterator<Item = usize>,
+) -> String {
+    let count = picks.len();
+    body.value(format_args!("shufflevector {ty} {a}, {ty} {b}, <{count} x i32> {}", vector(picks)))
+}
+
+/// A constant vector of i32.
+pub fn vector(words: impl Iterator<Item = impl Display>) -> String {
+    format!("<{}>", words.map(|word| format!("i32 {word}")).collect::<Vec<_>>().join(", "))
+}
+
+/// The two fields of `slot` bits at the bottom of the integer `packed`, as a vector of `element`.
+/// Bits above a field stay, as every reader of a code ignores them.
+pub fn unpack_pair(
+    body: &mut Body,
+    (ty, packed): (&str, &str),
+    slot: u32,
+    element: &str,
+) -> String {
+    let both = broadcast(body, ty, packed, 2);
+    let fields = body.value(format_args!("lshr <2 x {ty}> {both}, <{ty} 0, {ty} {slot}>"));
+    super::node::reinterpret(body, Shape::Vector(2), &fields, ty, element)
+}
+
+/// An i16 with the vector's lane 0 in its lowest `slot` bits, and lane 1 above.
+pub fn pack_pair(body: &mut Body, (element, codes): (&str, &str), slot: u32) -> String {
+    let wide = super::node::reinterpret(body, Shape::Vector(2), codes, element, "i16");
+    let placed = body.value(format_args!("shl <2 x i16> {wide}, <i16 0, i16 {slot}>"));
+    body.value(format_args!("call i16 @llvm.vector.reduce.or(<2 x i16> {placed})"))
+}
+
+/// Moves tf32 codes to the high bits of an i32 with `shl`, or back with `lshr`.
+pub fn shift_tf32(body: &mut Body, direction: &str, value: &str) -> String {
+    body.value(format_args!("{direction} i32 {value}, 13"))
+}

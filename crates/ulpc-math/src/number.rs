@@ -1,0 +1,33 @@
+//! Reading numbers that users type.
+
+use rustc_apfloat::ieee::Double;
+use rustc_apfloat::{Float, Round};
+
+/// A decimal or hex float, or an infinity.
+pub(crate) fn parse(text: &str, round: Round) -> Result<f64, String> {
+    let lowered = text.trim().to_lowercase();
+    let parsed = match lowered.trim_start_matches(['+', '-']) {
+        "inf" | "infinity" => lowered.parse().ok(),
+        digits if digits.contains(|c: char| c.is_ascii_digit()) => {
+            // C's `f` suffix is how some producers write a bound.
+            let literal = lowered.strip_suffix('f').unwrap_or(&lowered);
+            Double::from_str_r(literal, round)
+                .ok()
+                .map(|rounded| f64::from_bits(rounded.value.to_bits() as u64))
+        }
+        _ => None,
+    };
+    parsed
+        .filter(|value| !value.is_nan())
+        .ok_or_else(|| format!("`{}` is not a number", text.trim()))
+}
+
+/// A number or `nan`. One that f64 does not hold goes to its odd neighbour, so that rounding the
+/// result to a narrower format gives what rounding the text itself would.
+pub fn parse_to_odd(text: &str) -> Result<f64, String> {
+    if text.trim().trim_start_matches(['+', '-']).eq_ignore_ascii_case("nan") {
+        return Ok(f64::NAN);
+    }
+    let (below, above) = (parse(text, Round::TowardNegative)?, parse(text, Round::TowardPositive)?);
+    Ok(if below.to_bits() & 1 == 1 { below } else { above })
+}

@@ -1,0 +1,211 @@
+//! Choosing for a math function: a library's entry, an approximate instruction or a kernel.
+
+use super::exact::check_modifiers;
+use super::{Choice, Implementation, Need, Selector};
+use crate::catalogue::{Certificate, Evidence};
+use crate::contract::{CORRECTLY_ROUNDED, Contract, Rounding};
+use crate::graph::Vendor;
+use crate::kernel::Kernel;
+use crate::library::{Entry, Library};
+use crate::{Capabilities, Format, Operation};
+
+impl<'k> Selector<'_, 'k> {
+    pub(super) fn function(&self, need: Need) -> Result<Choice<'k>, String> {
+        let Need { operation, format, contract } = need;
+        check_modifiers(operation, &contract.modifiers)?;
+        let declined = match self.library.map(|library| (library, self.in_library(library, need))) {
+            Some((_, Ok(choice))) => return Ok(choice),
+            Some((library, Err(cause))) => {
+                Some(format!("{} does not serve: {cause}", library.name))
+            }
+            None => None,
+        };
+        if let Some(choice) = self.instruction(need).or_else(|| self.kernel(need)) {
+            return Ok(Choice { reason: declined, ..choice });
+        }
+
+        let kernels = self.kernels_for(operation);
+        let cause = if contract.rounding != Rounding::Nearest {
+            "kernels round only to nearest yet".into()
+        } else if kernels.iter().any(|kernel| kernel.format == format) {
+            "no kernel that would serve has a certificate for its graph; run `make certify`".into()
+        } else if !kernels.is_empty() && format.bits() == 16 {
+            format!(
+                "there is no correctly rounded {format} kernel yet; a bound of 0.501 ULP can be met"
+            )
+        } else {
+            let remedy = match self.target.gpu {
+                Some(_) if self.library.is_some() || contract.reproducible => "",
+                Some(Vendor::Nvidia) => "; `--math-lib libdevice` has the function",
+                Some(Vendor::Amd) => "; `--math-lib ocml` has the function",
+                None if contract.reproducible => {
+                    "; with no bound and without `reproducible`, the call stays with the C library"
+                }
+                None if contract.asked_at.is_some() => {
+                    "; with no bound, or one that names other functions only, as in `--max-error exp,log=4`, \
+                     the call stays with the C library"
+                }
+                None => {
+                    return Ok(Choice::c_library(
+                        format,
+                        &declined
+                            .map_or("no kernel yet".into(), |d| format!("no kernel yet, and {d}")),
+                    ));
+                }
+            };
+            format!(
+                "there is no {format} {operation} kernel yet (`ulpc list` shows those there are){remedy}"
+            )
+        };
+        Err(declined.map_or(cause.clone(), |declined| format!("{declined}; and {cause}")))
+    }
+
+    /// The entries for the operation that the target can call, each as a choice.
+    fn offers<'l>(
+        &self,
+        library: &'l Library,
+        operation: Operation,
+        format: Format,
+    ) -> Vec<(&'l Entry, Choice<'k>)> {
+        let offer = |entry: &'l Entry| {
+            let symbols = library.symbols(entry, operation, self.features);
+            let Entry { bound, absolute_bound, .. } = *entry;
+            let evidence = bound.or(absolute_bound).map(|_| Evidence::Vendor);
+            let implementation =
+                (!symbols.is_empty()).then_some(Implementation::Symbols(symbols))?;
+            Some((
+                entry,
+                Choice { implementation, format, bound, absolute_bound, evidence, reason: None },
+            ))
+        };
+        let entries = library
+            .entries
+            .iter()
+            .filter(|entry| entry.format == format && entry.functions.contains(&operation));
+        entries.filter_map(offer).collect()
+    }
+
+    pub(super) fn instruction(
+        &self,
+        Need { operation, format, contract }: Need,
+    ) -> Option<Choice<'k>> {
+        let table = Library::instructions(self.target.gpu.filter(|_| !contract.reproducible)?);
+        let meets =
+            |entry: &Entry| entry.shortfall(contract).is_none() && entry.is_within(contract);
+        self.offers(table, operation, format)
+            .into_iter()
+            .find(|(entry, _)| meets(entry))
+            .map(|(_, choice)| choice)
+    }
+
+    fn in_library(&self, library: &Library, need: Need) -> Result<Choice<'k>, String> {
+        if need.contract.reproducible {
+            return Err("its bits differ between targets".into());
+        }
+        let own = self.entry(library, need);
+        let Some(contract) = widened(need).filter(|_| own.is_err()) else { return own };
+        let wide = self.entry(library, Need { format: Format::F32, contract: &contract, ..need });
+        wide.map(|choice| choice.narrowed(need.format)).or_else(|cause| {
+            match self.offers(library, need.operation, need.format).is_empty() {
+                true => Err(cause),
+                false => own,
+            }
+        })
+    }
+
+    /// With a bound, the loosest entry within it, which is the fastest. Else the most accurate.
+    fn entry(
+        &self,
+        library: &Library,
+        Need { operation, format, contract }: Need,
+    ) -> Result<Choice<'k>, String> {
+        let mut offers = self.offers(library, operation, format);
+        offers.sort_by(|a, b| {
+            a.0.bound.unwrap_or(f64::INFINITY).total_cmp(&b.0.bound.unwrap_or(f64::INFINITY))
+        });
+        let objection = |entry: &Entry| {
+            let too_loose = contract.asked_at.is_some() && !entry.is_within(contract);
+            let bound = || {
+                entry.bound.map_or("it states no bound in ULP".into(), |ulps| {
+                    format!("its bound is {ulps} ULP")
+                })
+            };
+            entry.shortfall(contract).or_else(|| too_loose.then(bound))
+        };
+        let cause = offers.first().and_then(|(most_accurate, _)| objection(most_accurate));
+        let mut serving = offers.into_iter().filter(|(entry, _)| objection(entry).is_none());
+        let chosen = if contract.asked_at.is_some() { serving.next_back() } else { serving.next() };
+        chosen.map(|(_, choice)| choice).ok_or_else(|| {
+            cause.unwrap_or(format!("it has no {format} {operation} for this target"))
+        })
+    }
+
+    fn kernels_for(&self, operation: Operation) -> &'k [Kernel] {
+        self.kernels.unwrap_or_else(|| Kernel::built_in(operation))
+    }
+
+    fn kernel(&self, need: Need) -> Option<Choice<'k>> {
+        let Need { operation, format, contract } = need;
+        if let Some(mut contract) = widened(need) {
+            // A looser kernel could overflow, or lose a sign, where the 16-bit result does not.
+            contract.max_error = contract.max_error.min(4.0);
+            return Some(
+                self.kernel(Need { format: Format::F32, contract: &contract, ..need })?
+                    .narrowed(format),
+            );
+        }
+        let target = if contract.reproducible { Capabilities::PORTABLE } else { self.target };
+        let (_, kernel, certificate) = (self.kernels_for(operation).iter())
+            .filter(|kernel| kernel.format == format && contract.rounding == Rounding::Nearest)
+            .filter_map(|kernel| Some((kernel, kernel.certificate.as_ref()?)))
+            .filter(|(kernel, certificate)| meets(kernel, certificate, contract))
+            .filter_map(|(kernel, certificate)| {
+                Some((target.cost(&kernel.graph)?, kernel, certificate))
+            })
+            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.bound.total_cmp(&b.2.bound)))?;
+        Some(Choice {
+            implementation: Implementation::Kernel(kernel),
+            format,
+            bound: Some(certificate.bound),
+            absolute_bound: contract.max_abs_error.map(|_| certificate.absolute_bound),
+            evidence: Some(certificate.evidence),
+            reason: None,
+        })
+    }
+}
+
+impl Choice<'_> {
+    /// The same choice, with its f32 result rounded to the 16-bit format `narrow`.
+    fn narrowed(self, narrow: Format) -> Self {
+        let bound = self.bound.map(|ulps| {
+            ((CORRECTLY_ROUNDED + ulps / spacing_ratio(narrow)) * 1000.0).ceil() / 1000.0
+        });
+        Self { bound, absolute_bound: None, ..self }
+    }
+}
+
+/// How many f32 ULP one ULP of a 16-bit format is.
+fn spacing_ratio(narrow: Format) -> f64 {
+    f64::from(1 << (Format::F32.precision() - narrow.precision()))
+}
+
+/// The f32 contract that meets a 16-bit one once the result is rounded to nearest.
+fn widened(Need { format, contract, .. }: Need) -> Option<Contract> {
+    // The reported bound is rounded up to thousandths, so only whole ones can be spent.
+    let spare = ((contract.max_error - CORRECTLY_ROUNDED) * 1000.0 + 1e-9).floor() / 1000.0;
+    (format.bits() == 16 && spare > 0.0).then(|| Contract {
+        max_error: spare * spacing_ratio(format),
+        max_abs_error: None,
+        ..contract.clone()
+    })
+}
+
+fn meets(kernel: &Kernel, certificate: &Certificate, contract: &Contract) -> bool {
+    let covered = match (kernel.domain, &contract.domain) {
+        (None, _) => true,
+        (Some(valid), Some(wanted)) => wanted.iter().all(|&interval| valid.covers(interval)),
+        (Some(_), None) => false,
+    };
+    let within_absolute = contract.max_abs_error.is_some_and(|e| certificate.absolute_bound <= e);
+    covered && (certificate.bound <= contract.max_error || within_absolute)
+}

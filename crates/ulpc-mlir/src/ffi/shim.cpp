@@ -1,0 +1,30 @@
+// The two things that MLIR's C API cannot do. Each returns a module, or null after a diagnostic.
+
+#include <memory>
+#include <utility>
+
+#include "llvm/IR/Module.h"
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "mlir/Target/LLVMIR/Import.h"
+
+// Parses text or bytecode under a file name. The source must be followed by a NUL.
+extern "C" MlirOperation ulpc_parse_module(MlirContext context, MlirStringRef source,
+                                           MlirStringRef name) {
+  const mlir::ParserConfig config(unwrap(context));
+  auto module = mlir::parseSourceString<mlir::ModuleOp>(unwrap(source), config, unwrap(name));
+  return wrap(module ? module.release().getOperation() : nullptr);
+}
+
+// Translates an LLVM module, which it takes over, into the llvm dialect.
+extern "C" MlirOperation ulpc_import_module(MlirContext context, LLVMModuleRef source) {
+  mlir::DialectRegistry registry;
+  mlir::registerAllFromLLVMIRTranslations(registry);
+  unwrap(context)->appendDialectRegistry(registry);
+  std::unique_ptr<llvm::Module> owned(llvm::unwrap(source));
+  auto module = mlir::translateLLVMIRToModule(std::move(owned), unwrap(context),
+                                              /*emitExpensiveWarnings=*/false);
+  return wrap(module ? module.release().getOperation() : nullptr);
+}

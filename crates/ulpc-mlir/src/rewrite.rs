@@ -1,0 +1,334 @@
+//! Turning float operations into calls of `llvm.fpbuiltin`, and collecting their contracts.
+
+use std::collections::HashMap;
+
+use ulpc_llvm::{Options, OutputForm};
+use ulpc_math::contract::{Field, Level, Scope, resolve};
+use ulpc_math::{Format, Operation};
+
+use crate::contracts::{self, is_function};
+use crate::device::is_device_code;
+use crate::ffi::{Context, Op, Value};
+use crate::types::Type;
+use crate::{exact, nvvm};
+
+/// By function name: its settings, innermost first.
+pub type Scopes = HashMap<String, Vec<Scope>>;
+
+/// Rewrites the part of `module` that is for the target.
+pub fn rewrite(
+    context: &Context,
+    module: Op,
+    file: &str,
+    options: &Options,
+) -> Result<Scopes, String> {
+    let on_gpu = options.target.as_ref().is_some_and(|target| target.gpu().is_some());
+    let wants_device_code = on_gpu && module.walk().into_iter().any(is_device_code);
+    let mut rewriter =
+        Rewriter { context, options, scopes: Scopes::new(), declared: HashMap::new() };
+    let mut enclosing: HashMap<Op, Vec<Scope>> = HashMap::new();
+    for op in module.walk() {
+        // The body of a named linalg operation has no location of its own.
+        if let Some(parent) = op.ancestry().nth(1).filter(|_| op.place().is_none()) {
+            op.copy_location(parent);
+        }
+        let at = |cause: String| format!("{}: {cause}", op.place().unwrap_or_else(|| file.into()));
+        let operation = operation_of(&op.name());
+        let is_for_target = op.ancestry().any(is_device_code) == wants_device_code;
+        // The other part keeps its attributes, for a later run with its own target.
+        if operation.is_some() && !is_for_target {
+            continue;
+        }
+        let level = operation.map(Level::Operation).or(op.has_region().then_some(Level::Enclosing));
+        let own = contracts::take(op, level).map_err(at)?;
+        let outer = op.ancestry().nth(1).map_or(&[][..], |parent| &enclosing[&parent]);
+        let scopes: Vec<Scope> =
+            [own].iter().chain(outer).filter(|scope| !scope.is_empty()).cloned().collect();
+
+        if let Some(operation) = operation {
+            let place = op.place();
+            rewriter
+                .operation(op, operation, scopes)
+                .map_err(|cause| format!("{}: {cause}", place.unwrap_or_else(|| file.into())))?;
+            continue;
+        }
+        if is_for_target
+            && exact::lower(op, on_gpu && options.output != OutputForm::Mlir).map_err(at)?
+        {
+            continue;
+        }
+        if op.attribute("fastmath").is_some() && is_for_target && rewriter.is_reproducible(&scopes)
+        {
+            op.set_attribute("fastmath", "#arith.fastmath<none>");
+        }
+        if let Some(name) = op.attribute("sym_name").filter(|_| is_function(op)) {
+            // That is what outlining will call the body of a `gpu.launch`.
+            if op.walk().into_iter().any(is_device_code) {
+                rewriter.scopes.insert(format!("{name}_kernel"), scopes.clone());
+            }
+            if is_for_target {
+                rewriter.scopes.insert(name, scopes.clone());
+            }
+        }
+        enclosing.insert(op, scopes);
+    }
+    Ok(rewriter.scopes)
+}
+
+/// The operation that a contract on `name` binds. MLIR lowers the others exactly by itself.
+fn operation_of(name: &str) -> Option<Operation> {
+    let (dialect, name) = name.split_once('.')?;
+    match (dialect, name) {
+        ("math", "powf") => Some(Operation::Pow),
+        ("math", "fpowi") => Some(Operation::Powi),
+        ("math", _) => name.parse().ok(),
+        ("arith", "addf" | "subf" | "mulf" | "divf" | "remf") => name[..3].parse().ok(),
+        ("arith", "truncf" | "extf" | "scaling_truncf" | "scaling_extf") => {
+            Some(Operation::Convert)
+        }
+        ("nvvm", "fadd" | "addf") => Some(Operation::Add),
+        ("nvvm", "fsub" | "subf") => Some(Operation::Sub),
+        _ => None,
+    }
+}
+
+struct Rewriter<'c> {
+    context: &'c Context,
+    options: &'c Options,
+    scopes: Scopes,
+    /// A declaration serves all calls in one symbol table that have its signature and settings.
+    declared: HashMap<(Op<'c>, String), String>,
+}
+
+impl<'c> Rewriter<'c> {
+    fn contract(
+        &self,
+        scopes: &[Scope],
+        operation: Operation,
+        format: Format,
+    ) -> ulpc_math::contract::Contract {
+        resolve(&Vec::from_iter(scopes.iter().chain([&self.options.contract])), operation, format)
+    }
+
+    fn is_reproducible(&self, scopes: &[Scope]) -> bool {
+        self.contract(scopes, Operation::Add, Format::F32).reproducible
+    }
+
+    fn operation(
+        &mut self,
+        op: Op<'c>,
+        operation: Operation,
+        mut scopes: Vec<Scope>,
+    ) -> Result<(), String> {
+        let (name, operands) = (op.name(), op.operands());
+        if name.starts_with("nvvm.") {
+            scopes.insert(0, nvvm::settings(op, operation)?);
+        }
+        if let Some(mode) = op.attribute("roundingmode") {
+            scopes.insert(
+                0,
+                Scope::new(Level::Operation(operation)).with(Field::Rounding, direction(&mode)),
+            );
+        }
+        let result_text = op.results()[0].ty();
+        // Arithmetic of which nothing is asked stays as it is, with its own fast-math flags.
+        let contract = self.contract(&scopes, operation, Format::F32);
+        let is_asked = contract.asked_at.is_some()
+            || contract.reproducible
+            || contract.domain.is_some()
+            || !contract.modifiers.is_empty();
+        let on_llvm_floats = |text: &String| {
+            Type::parse(text).map_or(true, |ty| ty.is_llvm_float() || ty.format().is_none())
+        };
+        let is_plain = operation != Operation::Rem
+            && name.starts_with("arith.")
+            && !name.contains("scaling")
+            && op.attribute("roundingmode").is_none();
+        if is_plain
+            && !is_asked
+            && [operands[0].ty(), result_text.clone()].iter().all(on_llvm_floats)
+        {
+            return Ok(());
+        }
+
+        let (source, result) = (Type::parse(&operands[0].ty())?, Type::parse(&result_text)?);
+        let supported = |ty: &Type| {
+            if operation == Operation::Convert { ty.format().is_some() } else { ty.is_llvm_float() }
+        };
+        if let Some(other) = [&source, &result].into_iter().find(|ty| !supported(ty)) {
+            return Err(format!(
+                "`{name}` on {} is not supported; convert it to f16, bf16, f32 or f64 first",
+                other.element
+            ));
+        }
+        let values = match name.as_str() {
+            "arith.scaling_truncf" => vec![self.scaled(op, "arith.divf", &result, &scopes)?],
+            "arith.scaling_extf" => vec![self.scaled(op, "arith.mulf", &result, &scopes)?],
+            _ if operation == Operation::Convert => {
+                vec![self.convert(op, operands[0], &result, &scopes)?]
+            }
+            _ => self.call(
+                op,
+                &operation.to_string(),
+                &operands,
+                &vec![result; op.results().len()],
+                &scopes,
+            )?,
+        };
+        op.replace_with(&values);
+        Ok(())
+    }
+
+    fn convert(
+        &mut self,
+        at: Op<'c>,
+        value: Value<'c>,
+        to: &Type,
+        scopes: &[Scope],
+    ) -> Result<Value<'c>, String> {
+        let from = Type::parse(&value.ty())?;
+        let formats = from
+            .format()
+            .zip(to.format())
+            .ok_or_else(|| format!("cannot convert {from} to {to}"))?;
+        if formats.0 == formats.1 && scopes.is_empty() {
+            return Ok(value);
+        }
+        Ok(self.call(
+            at,
+            &format!("convert.{}.{}", formats.0, formats.1),
+            &[value],
+            std::slice::from_ref(to),
+            scopes,
+        )?[0])
+    }
+
+    /// Applies a power-of-two scale in f64, where that is exact, so that the result rounds once.
+    fn scaled(
+        &mut self,
+        op: Op<'c>,
+        arithmetic: &str,
+        result: &Type,
+        scopes: &[Scope],
+    ) -> Result<Value<'c>, String> {
+        let (operands, wide) = (op.operands(), result.with_format(Format::F64));
+        let mut scale = operands[1];
+        if Type::parse(&scale.ty())?.format() != Some(Format::E8m0) {
+            let exponent_only =
+                [Scope::new(Level::Operation(Operation::Convert)).with(Field::Rounding, "zero")];
+            scale = self.convert(op, scale, &result.with_format(Format::E8m0), &exponent_only)?;
+        }
+        let exact =
+            [self.convert(op, operands[0], &wide, &[])?, self.convert(op, scale, &wide, &[])?];
+        let scaled = op.insert(arithmetic, &exact, &wide.to_string(), &[]);
+        self.convert(op, scaled, result, scopes)
+    }
+
+    /// Calls `llvm.fpbuiltin.{what}` on one-dimensional vectors of LLVM's types.
+    fn call(
+        &mut self,
+        at: Op<'c>,
+        what: &str,
+        operands: &[Value<'c>],
+        results: &[Type],
+        scopes: &[Scope],
+    ) -> Result<Vec<Value<'c>>, String> {
+        let mut arguments = Vec::new();
+        for &operand in operands {
+            let flat = Type::parse(&operand.ty())?.flat();
+            arguments.push(cast(
+                at,
+                "arith.bitcast",
+                cast(at, "vector.shape_cast", operand, &flat),
+                &flat.coded(),
+            ));
+        }
+        let each = results[0].flat().coded().to_string();
+        let returned = if results.len() > 1 {
+            format!("!llvm.struct<({each}, {each})>")
+        } else {
+            each.clone()
+        };
+        let callee = self.declare(at, what, &signature(&arguments, &returned), scopes)?;
+        let result = insert_call(at, &callee, &arguments, &returned);
+        let restore = |(index, ty): (usize, &Type)| {
+            let position = format!("array<i64: {index}>");
+            let value = if results.len() > 1 {
+                at.insert("llvm.extractvalue", &[result], &each, &[("position", &position)])
+            } else {
+                result
+            };
+            cast(at, "vector.shape_cast", cast(at, "arith.bitcast", value, &ty.flat()), ty)
+        };
+        Ok(results.iter().enumerate().map(restore).collect())
+    }
+
+    fn declare(
+        &mut self,
+        user: Op<'c>,
+        what: &str,
+        signature: &str,
+        scopes: &[Scope],
+    ) -> Result<String, String> {
+        let key = (symbol_table(user), format!("{what}{signature}{scopes:?}"));
+        if !self.declared.contains_key(&key) {
+            let name = format!("llvm.fpbuiltin.{what}.{}", self.declared.len());
+            let declaration =
+                self.context.parse(format!("llvm.func @{name}{signature}").as_bytes())?.children()
+                    [0];
+            declaration.copy_location(user);
+            key.0.adopt(declaration);
+            self.scopes.insert(name.clone(), scopes.to_vec());
+            self.declared.insert(key.clone(), name);
+        }
+        Ok(self.declared[&key].clone())
+    }
+}
+
+/// `value` as `to`, by the operation `name` if it is not already.
+pub fn cast<'c>(at: Op<'c>, name: &str, value: Value<'c>, to: &Type) -> Value<'c> {
+    match to.to_string() {
+        to if to == value.ty() => value,
+        to => at.insert(name, &[value], &to, &[]),
+    }
+}
+
+/// The module in which `op` looks up symbols.
+pub fn symbol_table(op: Op) -> Op {
+    op.ancestry()
+        .find(|outer| outer.name().ends_with(".module"))
+        .expect("everything is in a module")
+}
+
+pub fn signature(arguments: &[Value], result: &str) -> String {
+    format!(
+        "({}) -> {result}",
+        Vec::from_iter(arguments.iter().map(|argument| argument.ty())).join(", ")
+    )
+}
+
+pub fn insert_call<'c>(
+    at: Op<'c>,
+    callee: &str,
+    arguments: &[Value<'c>],
+    result: &str,
+) -> Value<'c> {
+    let (callee, segments) = (format!("@{callee}"), format!("array<i32: {}, 0>", arguments.len()));
+    let attributes = [
+        ("callee", &*callee),
+        ("operandSegmentSizes", &segments),
+        ("op_bundle_sizes", "array<i32>"),
+    ];
+    at.insert("llvm.call", arguments, result, &attributes)
+}
+
+/// Arith prints a rounding mode as its number.
+fn direction(mode: &str) -> &'static str {
+    match mode.split(' ').next() {
+        Some("1") => "down",
+        Some("2") => "up",
+        Some("3") => "zero",
+        Some("4") => "away",
+        _ => "nearest",
+    }
+}

@@ -1,0 +1,93 @@
+//! The reference for conversions: MPFR's rounding, and each format's rules for its ends.
+
+use rug::Float;
+use ulpc_math::contract::{Modifier, Rounding};
+use ulpc_math::routines::Conversion;
+use ulpc_math::{Format, Specials};
+
+use super::same;
+use crate::exact;
+
+/// The position of the first wrong result, and the right one. If the arguments are consecutive
+/// codes, rounding is monotonic on them, so MPFR is asked only around the places where it changes.
+pub fn first_wrong(
+    conversion: &Conversion,
+    arguments: &[Vec<u64>],
+    results: &[u64],
+    consecutive: bool,
+) -> Option<(usize, f64)> {
+    let right_at =
+        |at: usize| right(conversion, arguments[0][at], arguments.get(1).map(|bits| bits[at]));
+    let check = |at: usize, right: f64| {
+        let fits = results[at].checked_shr(conversion.to.bits()).unwrap_or(0) == 0;
+        (!fits || !same(conversion.to.value(results[at]), right)).then_some((at, right))
+    };
+    // A block of a narrower format may hold both signs, or a NaN among its numbers.
+    if !consecutive || conversion.from.bits() <= 16 {
+        return (0..results.len()).find_map(|at| check(at, right_at(at)));
+    }
+    let mut start = 0;
+    while start < results.len() {
+        let end = start + run_length(&results[start..]);
+        let wrong = check(start, right_at(start)).or_else(|| check(end - 1, right_at(end - 1)));
+        if wrong.is_some() {
+            return wrong;
+        }
+        start = end;
+    }
+    None
+}
+
+/// How many words equal the first.
+#[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn run_length(words: &[u64]) -> usize {
+    const STRIDE: usize = 64;
+    let all_equal = |chunk: &&[u64]| chunk.iter().fold(0, |any, word| any | (word ^ words[0])) == 0;
+    let whole = STRIDE * words.chunks_exact(STRIDE).take_while(all_equal).count();
+    whole + words[whole..].iter().take_while(|&&word| word == words[0]).count()
+}
+
+fn right(conversion: &Conversion, code: u64, random: Option<u64>) -> f64 {
+    let Conversion { from, to, rounding, ref modifiers, random_bits } = *conversion;
+    let flushed = |x: f64, format: Format| {
+        let flushes = modifiers.contains(&Modifier::Ftz)
+            && format == Format::F32
+            && x.abs() < format.smallest_normal();
+        if flushes { 0f64.copysign(x) } else { x }
+    };
+    let mut x = flushed(from.value(code), from);
+    if modifiers.contains(&Modifier::Relu) && x <= 0.0 {
+        x = 0.0;
+    }
+    let x = Float::with_val(160, if to.layout().specials == Specials::Scale { x.abs() } else { x });
+    let (rounded, direction) = match random.zip(random_bits) {
+        Some((bits, count)) => {
+            let fraction = Float::with_val(160, bits & ((1 << count) - 1)) >> count;
+            (
+                exact::in_last_places(&x, to, |units| (fraction.copysign(&units) + units).trunc()),
+                Rounding::Nearest,
+            )
+        }
+        None => (exact::rounded(&x, to, rounding), rounding),
+    };
+    flushed(limit(&rounded, to, direction, modifiers.contains(&Modifier::Saturate)), to)
+}
+
+/// What `format` makes of a value that has been rounded as if it had no largest exponent.
+pub fn limit(rounded: &Float, format: Format, direction: Rounding, saturate: bool) -> f64 {
+    let (specials, largest, y) = (format.layout().specials, format.largest(), rounded.to_f64());
+    let inward = direction == Rounding::Zero
+        || direction == if y < 0.0 { Rounding::Up } else { Rounding::Down };
+    match specials {
+        Specials::None if y.is_nan() => largest,
+        _ if y.is_nan() => y,
+        Specials::Scale if y == 0.0 => format.smallest_normal(),
+        Specials::NegativeZeroIsNan if y == 0.0 => 0.0,
+        _ if y.abs() <= largest => y,
+        _ if saturate || specials == Specials::None || (inward && rounded.is_finite()) => {
+            largest.copysign(y)
+        }
+        Specials::Ieee => f64::INFINITY.copysign(y),
+        _ => f64::NAN,
+    }
+}

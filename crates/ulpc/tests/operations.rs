@@ -1,0 +1,208 @@
+//! Every float operation of MLIR's math dialect, on every type and target family, gives code or a
+//! clear error: never a crash, a leftover call or an approximation that was not asked for.
+
+use std::process::Command;
+
+use serde_json::Value;
+use ulpc_llvm::llvm_tool;
+
+const UNARY: &str = "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh \
+                     erf erfc cbrt rsqrt";
+const WITH_KERNELS: [&str; 7] = ["exp", "log", "sin", "cos", "tanh", "erf", "sincos"];
+const EXACT: &str =
+    "floor ceil trunc round roundeven absf sqrt fma copysign clampf isnan isinf isfinite isnormal";
+const ELEMENTS: [&str; 4] = ["f16", "bf16", "f32", "f64"];
+const TARGETS: [&str; 6] = ["x86-64", "x86-64-v4", "aarch64", "sm_80", "gfx942", "gfx1100"];
+
+fn functions() -> impl Iterator<Item = &'static str> {
+    UNARY.split_whitespace().chain(["powf", "fpowi", "atan2", "sincos"])
+}
+
+/// A scalar function and a vector one, which apply the operation to values in memory.
+fn source(operation: &str, element: &str) -> String {
+    let function = |name: &str, shaped: fn(&str) -> String| {
+        let (ty, integer) = (shaped(element), shaped("i32"));
+        let (body, result) = match operation {
+            "powf" | "atan2" | "copysign" => {
+                (format!("%y = math.{operation} %a, %b : {ty}"), ty.clone())
+            }
+            "fpowi" => (format!("%y = math.fpowi %a, %n : {ty}, {integer}"), ty.clone()),
+            "fma" => (format!("%y = math.fma %a, %b, %a : {ty}"), ty.clone()),
+            "clampf" => (
+                format!("%c = arith.negf %b : {ty}\n%y = math.clampf %a to [%c, %b] : {ty}"),
+                ty.clone(),
+            ),
+            "sincos" => (
+                format!(
+                    "%y, %z = math.sincos %a : {ty}\nmemref.store %z, %in[%one] : memref<2x{ty}>"
+                ),
+                ty.clone(),
+            ),
+            _ if operation.starts_with("is") => {
+                (format!("%y = math.{operation} %a : {ty}"), shaped("i1"))
+            }
+            _ => (format!("%y = math.{operation} %a : {ty}"), ty.clone()),
+        };
+        format!(
+            "func.func @{operation}_{element}_{name}(%in: memref<2x{ty}>, %n: {integer}, %out: memref<1x{result}>) {{
+               %zero = arith.constant 0 : index
+               %one = arith.constant 1 : index
+               %a = memref.load %in[%zero] : memref<2x{ty}>
+               %b = memref.load %in[%one] : memref<2x{ty}>
+               {body}
+               memref.store %y, %out[%zero] : memref<1x{result}>
+               return
+             }}\n"
+        )
+    };
+    function("scalar", str::to_owned)
+        + &function("vector", |element| format!("vector<2x2x{element}>"))
+}
+
+struct Outcome {
+    report: Vec<Value>,
+    /// Symbols that the code calls and does not define.
+    undefined: Vec<String>,
+    /// Empty for a CPU.
+    assembly: String,
+}
+
+fn compile(source: &str, target: &str, flags: &[&str]) -> Result<Outcome, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("in.mlir"), source).unwrap();
+    let run = |command: &mut Command| {
+        let output = command.current_dir(&folder).output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(matches!(output.status.code(), Some(0 | 1)), "{command:?}: {errors}");
+        if output.status.success() {
+            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        } else {
+            Err(errors)
+        }
+    };
+    let is_gpu = target.starts_with("sm_") || target.starts_with("gfx");
+    let mut ulpc = Command::new(env!("CARGO_BIN_EXE_ulpc"));
+    ulpc.args(["compile", "in.mlir", "--target", target, "--report-json", "report.json", "-O1"])
+        .args(flags);
+    run(ulpc.args(["-o", if is_gpu { "out.s" } else { "out.o" }]))?;
+
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+    let (report, assembly) = (serde_json::from_str(&read("report.json")).unwrap(), read("out.s"));
+    if target.starts_with("sm_") {
+        let ptxas = ulpc_llvm::find_file("ptxas", &[]).unwrap();
+        run(Command::new(ptxas).args(["-c", "-O0", "--gpu-name", target, "out.s"])).unwrap();
+        let undefined = assembly
+            .lines()
+            .filter(|line| line.starts_with(".extern"))
+            .map(str::to_owned)
+            .collect();
+        return Ok(Outcome { report, undefined, assembly });
+    }
+    if is_gpu {
+        let assemble =
+            ["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "out.s", "-o", "out.o", "-mcpu", target];
+        run(Command::new(llvm_tool("llvm-mc")).args(assemble)).unwrap();
+    }
+    let symbols =
+        run(Command::new(llvm_tool("llvm-nm")).args(["--undefined-only", "-j", "out.o"])).unwrap();
+    Ok(Outcome { report, undefined: symbols.lines().map(str::to_owned).collect(), assembly })
+}
+
+fn all_of<'a>(operations: impl Iterator<Item = &'a str>, elements: &[&str]) -> String {
+    operations
+        .flat_map(|operation| elements.iter().map(move |element| source(operation, element)))
+        .collect()
+}
+
+#[test]
+fn exact_operations_always_compile_with_no_call() {
+    let source = all_of(EXACT.split_whitespace(), &ELEMENTS);
+    for target in TARGETS {
+        let outcome = compile(&source, target, &[]).unwrap();
+        assert_eq!(outcome.undefined, [""; 0], "{target}");
+        assert!(outcome.report.iter().all(|row| row["bound"] == 0.5), "{target}");
+        assert!(!outcome.assembly.contains("approx"), "{target}");
+    }
+}
+
+#[test]
+fn functions_with_kernels_need_no_library_and_no_approximation() {
+    let source = all_of(WITH_KERNELS.into_iter(), &["f32"]);
+    for target in TARGETS {
+        let outcome = compile(&source, target, &[]).unwrap();
+        assert!(
+            outcome
+                .report
+                .iter()
+                .all(|row| row["evidence"] == "exhaustive" && row["bound"].as_f64() <= Some(1.0))
+        );
+        for approximation in ["approx", "v_sin_", "v_cos_", "v_exp_", "v_log_"] {
+            assert!(!outcome.assembly.contains(approximation), "{target} has {approximation}");
+        }
+        let narrow =
+            compile(&all_of(WITH_KERNELS.into_iter(), &["f16", "bf16"]), target, &[]).unwrap();
+        assert!(narrow.report.iter().all(|row| row["bound"] == 0.501), "{target}");
+        assert_eq!([outcome.undefined, narrow.undefined].concat(), [""; 0], "{target}");
+    }
+}
+
+#[test]
+fn other_functions_stay_with_the_c_library_on_a_cpu_and_are_an_error_on_a_gpu() {
+    let cells = || {
+        functions()
+            .flat_map(|f| ELEMENTS.map(|e| (f, e)))
+            .filter(|(f, e)| *e == "f64" || !WITH_KERNELS.contains(f))
+    };
+    for target in ["x86-64", "aarch64"] {
+        let outcome =
+            compile(&String::from_iter(cells().map(|(f, e)| source(f, e))), target, &[]).unwrap();
+        assert!(
+            outcome
+                .report
+                .iter()
+                .all(|row| row["implementation"] == "C library" && row["bound"].is_null())
+        );
+        let in_libm = |symbol: &String| {
+            functions()
+                .chain(["pow", "sqrt"])
+                .any(|name| symbol == name || symbol.strip_suffix('f') == Some(name))
+        };
+        assert_eq!(
+            Vec::from_iter(outcome.undefined.into_iter().filter(|symbol| !in_libm(symbol))),
+            [""; 0]
+        );
+    }
+    for (function, element) in cells() {
+        for (target, library) in [("sm_80", "libdevice"), ("gfx942", "ocml")] {
+            let error =
+                compile(&source(function, element), target, &[]).err().expect("it has no kernel");
+            assert!(
+                error.contains("in.mlir:6:") && error.contains(&format!("--math-lib {library}")),
+                "{error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_vendor_library_serves_every_function_and_type() {
+    let source = all_of(functions(), &ELEMENTS);
+    for (target, library) in [("sm_80", "libdevice"), ("gfx942", "ocml")] {
+        let outcome = compile(&source, target, &["--math-lib", library]).unwrap();
+        assert_eq!(outcome.undefined, [""; 0]);
+        assert_eq!(outcome.report.len(), functions().count() * ELEMENTS.len() * 2);
+        for row in outcome.report {
+            let [operation, element] = ["operation", "type"].map(|key| row[key].as_str().unwrap());
+            let expected = match (library, element) {
+                ("ocml", _) => format!(
+                    "__ocml_{}_{}",
+                    operation.replace("powi", "pown"),
+                    element.replace("bf16", "f32")
+                ),
+                (_, "f64") => format!("__nv_{operation}"),
+                _ => format!("__nv_{operation}f"),
+            };
+            assert_eq!(row["implementation"], expected);
+        }
+    }
+}
