@@ -1,17 +1,17 @@
 # Each target installs the Debian packages that it lacks. INSTALL=no skips that.
 
-BUILD_PACKAGES := g++ llvm-22-dev clang-22 lld-22 libpolly-22-dev libzstd-dev
+BUILD_PACKAGES := g++ llvm-22-dev libmlir-22-dev clang-22 lld-22 libpolly-22-dev libzstd-dev
 CERTIFY_PACKAGES := $(BUILD_PACKAGES) libmpfr-dev libmpc-dev
 # The benchmark's CORE-MATH crate binds its C through libclang.
 BENCH_PACKAGES := $(BUILD_PACKAGES) libclang-22-dev
-TEST_PACKAGES := $(CERTIFY_PACKAGES) $(BENCH_PACKAGES) llvm-22-tools clang-tidy-22 shellcheck \
-	qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
+TEST_PACKAGES := $(CERTIFY_PACKAGES) $(BENCH_PACKAGES) llvm-22-tools mlir-22-tools clang-tidy-22 \
+	shellcheck qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 ULPC := $(TARGET_DIR)/release/ulpc
 LLVM_CONFIG ?= llvm-config-22
 
-.PHONY: build demo test lint certify bench
+.PHONY: build demo test lint certify bench gpu-tools gpu-check
 
 build:
 	@scripts/install.sh $(BUILD_PACKAGES)
@@ -20,7 +20,7 @@ build:
 demo: build
 	@examples/demo/run.sh $(ULPC) "$$($(LLVM_CONFIG) --bindir)/clang" $(TARGET_DIR)/demo
 
-test: lint
+test: lint gpu-tools
 	cargo test --locked --workspace
 
 lint:
@@ -37,8 +37,19 @@ certify:
 	@scripts/install.sh $(CERTIFY_PACKAGES)
 	cargo run --locked --release --bin ulpc-certify -- $(ARGS)
 
-bench: build
+bench: build gpu-tools
 	@scripts/install.sh $(BENCH_PACKAGES)
 	@scripts/install-peers.sh $(TARGET_DIR)/peers
+	@scripts/install-converters.sh $(TARGET_DIR)/peers/python
 	cargo run --locked --release --package ulpc-bench -- \
 		--peers $(TARGET_DIR)/peers --ulpc $(ULPC) $(ARGS)
+
+gpu-tools:
+	@scripts/install-gpu-tools.sh
+
+# A folder that needs only an NVIDIA driver. ARGS=--quick leaves out the digests of every f32.
+gpu-check: gpu-tools
+	@scripts/install.sh $(CERTIFY_PACKAGES)
+	cargo build --locked --release --bin ulpc-gpu-prepare --bin ulpc-gpu-check
+	$(TARGET_DIR)/release/ulpc-gpu-prepare $(TARGET_DIR)/gpu-check $(ARGS)
+	cp $(TARGET_DIR)/release/ulpc-gpu-check $(TARGET_DIR)/gpu-check

@@ -9,8 +9,8 @@ use crate::contestant::Contestant;
 use crate::inputs::{Function, random};
 use crate::ours::{self, BOUNDS, Ours};
 use crate::peers::{self, InstructionSet, Peers};
-use crate::print_table;
 use crate::timing::in_turns;
+use crate::{geometric_mean, print_table};
 
 /// Too many for a branch predictor to learn.
 const UNPREDICTABLE: usize = 1 << 19;
@@ -80,11 +80,6 @@ impl Race {
             );
         }
     }
-}
-
-fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
-    let logarithms: Vec<f64> = values.map(f64::ln).collect();
-    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
 }
 
 impl Field {

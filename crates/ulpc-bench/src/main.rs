@@ -2,7 +2,10 @@
 
 mod compiler;
 mod contestant;
+mod conversions;
+mod directed;
 mod inputs;
+mod instructions;
 mod kernels;
 mod ours;
 mod peers;
@@ -34,11 +37,17 @@ enum Section {
     Latency,
     /// The time and memory of `ulpc compile`
     Compiler,
+    /// Instruction counts beside libdevice and OCML
+    Gpu,
+    /// Addition and multiplication in each rounding direction
+    Directed,
+    /// f32 to FP8, FP6 and FP4
+    Conversions,
 }
 
 #[derive(Parser)]
 struct Arguments {
-    /// The folder that holds libsvml.so, libintlc.so.5 and libsleef.so
+    /// The folder that holds libsvml.so, libintlc.so.5, libsleef.so and python/
     #[arg(long)]
     peers: PathBuf,
     /// The ulpc program, for the compiler section
@@ -68,10 +77,15 @@ fn main() -> Result<()> {
     if wanted(&arguments.sections, Section::Compiler) {
         compiler::run(&arguments.ulpc)?;
     }
+    let mut targets = Vec::new();
     for set in INSTRUCTION_SETS {
         if !wanted(&arguments.targets, set.target.into()) || !Target::named(set.target)?.runs_here()
         {
             continue;
+        }
+        targets.push(set.target);
+        if wanted(&arguments.sections, Section::Directed) {
+            directed::run(set.target)?;
         }
         let field = Field::new(set, &functions, &arguments.peers)?;
         let sections: [(Section, &dyn Fn()); 5] = [
@@ -86,7 +100,18 @@ fn main() -> Result<()> {
             .filter(|(section, _)| wanted(&arguments.sections, *section))
             .for_each(|(_, run)| run());
     }
+    if wanted(&arguments.sections, Section::Conversions) && !targets.is_empty() {
+        conversions::run(&targets, &arguments.peers.join("python/bin/python"))?;
+    }
+    if wanted(&arguments.sections, Section::Gpu) {
+        instructions::run(&functions)?;
+    }
     Ok(())
+}
+
+fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
+    let logarithms: Vec<f64> = values.map(f64::ln).collect();
+    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
 }
 
 fn print_table(title: &str, header: Vec<String>, rows: Vec<Vec<String>>) {

@@ -18,31 +18,48 @@ pub struct Ours {
     pub chained: Contestant,
 }
 
+/// Loops for the compiler.
+pub struct Source<'a> {
+    pub text: String,
+    pub form: InputForm,
+    pub target: &'a str,
+}
+
+impl Source<'_> {
+    pub fn load(&self, contract: &[(Field, &str)]) -> Result<Loaded> {
+        let bytes = self.text.clone().into();
+        let input = Input { name: "loops".into(), form: self.form, bytes, path: None };
+        let mut options =
+            Options { target: Some(Target::named(self.target)?), ..Options::new(OutputForm::So) };
+        for &(field, value) in contract {
+            options.contract.set(field, value)?;
+        }
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, compile(&input, &options)?.output)?;
+        Loaded::open(file.path(), false)
+    }
+}
+
+impl Loaded {
+    pub fn ours(self, symbol: &str, bound: f64) -> Result<Contestant> {
+        Ok(Contestant { name: "ulpc".into(), bound, code: self.array_loop(symbol)? })
+    }
+}
+
 pub fn build(function: &Function, bound: f64, target: &str) -> Result<Ours> {
     let (name, range) = (function.operation, function.range);
-    let source = format!(
+    let text = format!(
         "#include <math.h>\n{} {{ for (unsigned long i = 0; i < n; i++) out[i] = {name}f(in[i]); }}\n{}",
         signature("array"),
         chained_loop("chained", &format!("{name}f"))
     );
-    let input =
-        Input { name: "loops.c".into(), form: InputForm::C, bytes: source.into(), path: None };
-    let mut options =
-        Options { target: Some(Target::named(target)?), ..Options::new(OutputForm::So) };
-    options.contract.set(Field::MaxError, &bound.to_string())?;
-    let load = |options: &Options| {
-        let file = tempfile::NamedTempFile::new()?;
-        std::fs::write(&file, compile(&input, options)?.output)?;
-        Loaded::open(file.path(), false)
-    };
-    let unrestricted = load(&options)?;
-    options.contract.set(Field::Domain, &format!("{name}={range}"))?;
-    let contestant = |library: Loaded, symbol| {
-        anyhow::Ok(Contestant { name: "ulpc".into(), bound, code: library.array_loop(symbol)? })
-    };
+    let source = Source { text, form: InputForm::C, target };
+    let (error, domain) = (bound.to_string(), format!("{name}={range}"));
+    let contract = [(Field::MaxError, &*error), (Field::Domain, &domain)];
+    let unrestricted = source.load(&contract[..1])?;
     Ok(Ours {
-        every_input: contestant(unrestricted, "array")?,
-        with_domain: contestant(load(&options)?, "array")?,
-        chained: contestant(unrestricted, "chained")?,
+        every_input: unrestricted.ours("array", bound)?,
+        with_domain: source.load(&contract)?.ours("array", bound)?,
+        chained: unrestricted.ours("chained", bound)?,
     })
 }

@@ -1,0 +1,121 @@
+//! Conversions from f32 to the narrow formats, beside ml_dtypes and PyTorch on one thread.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use ulpc_llvm::InputForm;
+use ulpc_math::{Format, Interval};
+
+use crate::inputs::random;
+use crate::ours::Source;
+use crate::print_table;
+use crate::timing::in_turns;
+
+/// With the names that both peers use. PyTorch casts only to the 8-bit ones.
+const FORMATS: [(Format, &str); 7] = [
+    (Format::E4m3, "float8_e4m3fn"),
+    (Format::E5m2, "float8_e5m2"),
+    (Format::E4m3Fnuz, "float8_e4m3fnuz"),
+    (Format::E5m2Fnuz, "float8_e5m2fnuz"),
+    (Format::E2m3, "float6_e2m3fn"),
+    (Format::E3m2, "float6_e3m2fn"),
+    (Format::E2m1, "float4_e2m1fn"),
+];
+
+pub fn run(targets: &[&str], python: &Path) -> Result<()> {
+    for (size, length) in [("2^16", 1 << 16), ("2^24", 1 << 24)] {
+        let mut rows = Vec::new();
+        for (format, name) in FORMATS {
+            let inputs = random(Interval::within(format.largest()), length);
+            let build = |&target| {
+                let source = Source { text: array_loop(format), form: InputForm::Ll, target };
+                source.load(&[])?.ours("array", 0.5)
+            };
+            let loops = targets.iter().map(build).collect::<Result<Vec<_>>>()?;
+            let ours = in_turns(&Vec::from_iter(loops.iter().map(|code| (code, &inputs[..]))));
+
+            let (folder, mut codes) = (tempfile::tempdir()?, vec![0.0; length]);
+            loops[0].run(&inputs, &mut codes);
+            std::fs::write(folder.path().join("inputs"), bytemuck::cast_slice(&inputs))?;
+            std::fs::write(folder.path().join("codes"), &bytemuck::cast_slice(&codes)[..length])?;
+            let time = |peer: &Peer| peer.time(python, folder.path(), name, length);
+            let peers = [Some(time(&ML_DTYPES)?), (format.bits() == 8).then(|| time(&TORCH)).transpose()?];
+
+            let cell = |peer: f64| {
+                let speedups = Vec::from_iter(ours.iter().map(|ours| format!("{:.1}x", peer / ours)));
+                format!("{} ({peer:.3})", speedups.join(", "))
+            };
+            let mut row = vec![format.to_string()];
+            row.extend(ours.iter().map(|time| format!("{time:.3}")));
+            row.extend(peers.map(|peer| peer.map(cell).unwrap_or_default()));
+            rows.push(row);
+        }
+        let header = [""].iter().chain(targets).chain(&["against ml_dtypes", "against PyTorch"]);
+        let title = format!("f32 to narrow formats, {size} elements (ns per element)");
+        print_table(&title, header.map(|&name| name.into()).collect(), rows);
+    }
+    Ok(())
+}
+
+fn array_loop(format: Format) -> String {
+    let callee = format!("i8 @llvm.fpbuiltin.convert.f32.{format}(float %x)");
+    format!(
+        "declare {callee}
+         define void @array(ptr noalias %in, ptr noalias %out, i64 %n) {{
+         entry:
+           br label %loop
+         loop:
+           %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+           %from = getelementptr float, ptr %in, i64 %i
+           %x = load float, ptr %from
+           %y = call {callee}
+           %to = getelementptr i8, ptr %out, i64 %i
+           store i8 %y, ptr %to
+           %next = add nuw i64 %i, 1
+           %more = icmp ult i64 %next, %n
+           br i1 %more, label %loop, label %done
+         done:
+           ret void
+         }}"
+    )
+}
+
+/// Statements for Python's `timeit`, which convert the array `x` into `y` without allocating.
+struct Peer {
+    setup: &'static str,
+    convert: &'static str,
+    codes: &'static str,
+}
+
+const ML_DTYPES: Peer = Peer {
+    setup: "import ml_dtypes; y = numpy.empty(len(x), ml_dtypes.FORMAT)",
+    convert: "numpy.copyto(y, x, 'unsafe')",
+    codes: "y.view('u1')",
+};
+const TORCH: Peer = Peer {
+    setup: "import torch; torch.set_num_threads(1); x = torch.tensor(x); y = x.to(torch.FORMAT)",
+    convert: "y.copy_(x)",
+    codes: "y.view(torch.uint8).numpy()",
+};
+
+impl Peer {
+    /// Nanoseconds per element. It fails unless the peer's codes are ours.
+    fn time(&self, python: &Path, folder: &Path, format: &str, length: usize) -> Result<f64> {
+        let Self { setup, convert, codes } = self;
+        let script = format!(
+            "import numpy, timeit; x = numpy.fromfile('inputs', 'f4'); {}; {convert}
+assert ({codes} == numpy.fromfile('codes', 'u1')).all(), 'the codes differ'
+print(min(timeit.repeat(lambda: {convert}, number=1, repeat={})))",
+            setup.replace("FORMAT", format),
+            ((1 << 24) / length).max(5)
+        );
+        let output = Command::new(std::path::absolute(python)?)
+            .args(["-c", &script])
+            .current_dir(folder)
+            .output()
+            .with_context(|| python.display().to_string())?;
+        ensure!(output.status.success(), "{format}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1e9 / length as f64)
+    }
+}
