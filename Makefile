@@ -28,7 +28,7 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	shellcheck .ci/run scripts/*.sh examples/*/*.sh
-	clang-tidy-22 --quiet examples/*/*.c crates/ulpc/tests/programs/*.c -- -Wall -Wextra
+	clang-tidy-22 --quiet examples/*/*.c crates/*/tests/programs/*.c -- -Wall -Wextra
 	clang-tidy-22 --quiet crates/*/src/ffi/*.cpp -- -Wall -Wextra -std=c++17 \
 		-isystem "$$($(LLVM_CONFIG) --includedir)"
 

@@ -39,21 +39,18 @@ pub fn run(targets: &[&str], python: &Path) -> Result<()> {
             loops[0].run(&inputs, &mut codes);
             std::fs::write(folder.path().join("inputs"), bytemuck::cast_slice(&inputs))?;
             std::fs::write(folder.path().join("codes"), &bytemuck::cast_slice(&codes)[..length])?;
-            let time = |peer: &Peer| peer.time(python, folder.path(), name, length);
-            let peers = [Some(time(&ML_DTYPES)?), (format.bits() == 8).then(|| time(&TORCH)).transpose()?];
-
-            let cell = |peer: f64| {
-                let speedups = Vec::from_iter(ours.iter().map(|ours| format!("{:.1}x", peer / ours)));
-                format!("{} ({peer:.3})", speedups.join(", "))
-            };
-            let mut row = vec![format.to_string()];
-            row.extend(ours.iter().map(|time| format!("{time:.3}")));
-            row.extend(peers.map(|peer| peer.map(cell).unwrap_or_default()));
-            rows.push(row);
+            let time = |peer: &Peer, target| peer.time(python, folder.path(), name, length, target);
+            let ml_dtypes = time(&ML_DTYPES, targets[0])?;
+            for (target, ours) in targets.iter().zip(ours) {
+                let torch = (format.bits() == 8).then(|| time(&TORCH, target)).transpose()?;
+                let cell = |peer: f64| format!("{:.1}x ({peer:.3})", peer / ours);
+                let own = [format.to_string(), (*target).into(), format!("{ours:.3}")];
+                rows.push([&own[..], &[cell(ml_dtypes), torch.map(cell).unwrap_or_default()]].concat());
+            }
         }
-        let header = [""].iter().chain(targets).chain(&["against ml_dtypes", "against PyTorch"]);
+        let header = ["", "target", "ours", "against ml_dtypes", "against PyTorch"];
         let title = format!("f32 to narrow formats, {size} elements (ns per element)");
-        print_table(&title, header.map(|&name| name.into()).collect(), rows);
+        print_table(&title, header.map(String::from).into(), rows);
     }
     Ok(())
 }
@@ -101,17 +98,18 @@ const TORCH: Peer = Peer {
 
 impl Peer {
     /// Nanoseconds per element. It fails unless the peer's codes are ours.
-    fn time(&self, python: &Path, folder: &Path, format: &str, length: usize) -> Result<f64> {
+    fn time(&self, python: &Path, folder: &Path, format: &str, length: usize, target: &str) -> Result<f64> {
         let Self { setup, convert, codes } = self;
         let script = format!(
             "import numpy, timeit; x = numpy.fromfile('inputs', 'f4'); {}; {convert}
 assert ({codes} == numpy.fromfile('codes', 'u1')).all(), 'the codes differ'
 print(min(timeit.repeat(lambda: {convert}, number=1, repeat={})))",
             setup.replace("FORMAT", format),
-            ((1 << 24) / length).max(5)
+            ((1 << 23) / length).max(4)
         );
         let output = Command::new(std::path::absolute(python)?)
             .args(["-c", &script])
+            .env("ATEN_CPU_CAPABILITY", if target == "x86-64-v4" { "avx512" } else { "avx2" })
             .current_dir(folder)
             .output()
             .with_context(|| python.display().to_string())?;

@@ -20,6 +20,9 @@ fn run(case: &Path) -> Result<(), Failed> {
     if commands.is_empty() {
         return Err("the file has no RUN line".into());
     }
+    if commands.iter().any(|command| command.contains("&&")) {
+        return Err("bash ignores a failure before `&&`; use `;`".into());
+    }
     let folder = tempfile::tempdir()?;
     let ours = Path::new(env!("CARGO_BIN_EXE_ulpc")).with_file_name("");
     let ptxas = ulpc_llvm::find_file("ptxas", &[])?;

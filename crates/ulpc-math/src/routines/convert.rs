@@ -78,7 +78,9 @@ impl Conversion {
             Some(count) => Direction::Stochastic(graph.argument::<u32>(1).to(), count),
             None => Direction::Fixed(self.rounding),
         };
-        let code = x.unpack().round(self.to, direction, saturate).to::<u32>();
+        let is_nearest = matches!(direction, Direction::Fixed(Rounding::Nearest));
+        let quick = is_nearest.then(|| x.round_by_adding(self.to, saturate)).flatten();
+        let code = quick.unwrap_or_else(|| x.unpack().round(self.to, direction, saturate)).to::<u32>();
         if self.to == Format::F32 {
             graph.finish(self.flushed(code.as_float()))
         } else {

@@ -45,6 +45,37 @@ impl<'g, T: Float> Value<'g, T> {
             nan: magnitude.greater(infinity),
         }
     }
+
+    /// What [`Unpacked::round`] gives to nearest, in a third of the steps, if `format`'s range is
+    /// well inside `T`'s. Adding a number whose last place is the result's makes the hardware round.
+    pub(super) fn round_by_adding(
+        self,
+        format: Format,
+        saturate: bool,
+    ) -> Option<Value<'g, T::Bits>> {
+        let (graph, wide, layout) = (self.graph, T::FORMAT.layout(), format.layout());
+        if layout.exponent_bits >= wide.exponent_bits || layout.specials == Specials::Scale {
+            return None;
+        }
+        let dropped = wide.fraction_bits - layout.fraction_bits;
+        let overflows = !saturate && layout.specials != Specials::None;
+        let limit = format.largest() + if overflows { format.ulp(format.largest()) } else { 0.0 };
+        let [limit, smallest_normal] =
+            [limit, format.smallest_normal()].map(|value| T::nearest(value).raw_bits());
+
+        let magnitude = (self.bits() & graph.integer(wide.magnitude_mask())).at_most(graph.integer(limit));
+        let exponent_field = graph.integer(wide.largest_code() + 1);
+        let binade = (magnitude & exponent_field).at_least(graph.integer(smallest_normal));
+        // The sum's low bits are the significand plus the addend's own, which hold the change of bias.
+        let code_mask = (1 << format.bits()) - 1;
+        let rebias = (smallest_normal >> dropped).wrapping_neg() & code_mask;
+        let addend = binade + graph.integer(u64::from(dropped) << wide.fraction_bits | rebias);
+        let sum = magnitude.as_float::<T>() + addend.as_float::<T>();
+        let code = (sum.bits() + (binade >> dropped)) & graph.integer(code_mask);
+        let sign = (self.bits() >> (wide.magnitude_bits() - layout.magnitude_bits()))
+            & graph.integer(layout.magnitude_mask() + 1);
+        Some(encode(format, code, sign, self.unpack().nan))
+    }
 }
 
 impl<'g, I: Integer> Unpacked<'g, I> {
@@ -127,15 +158,24 @@ impl<'g, I: Integer> Unpacked<'g, I> {
             _ => this.infinite | outward,
         };
         let magnitude = beyond.select(largest + overflows.count(), magnitude);
-        let sign = this.negative.count::<I>() << layout.magnitude_bits();
-        let top_code = graph.integer(layout.magnitude_mask());
-        match layout.specials {
-            Specials::Scale => this.nan.select(top_code, magnitude),
-            Specials::NegativeZeroIsNan => this
-                .nan
-                .select(top_code + 1, magnitude.equals(0).select(magnitude, magnitude | sign)),
-            _ => this.nan.select(top_code, magnitude | sign),
+        encode(format, magnitude, this.negative.count::<I>() << layout.magnitude_bits(), this.nan)
+    }
+}
+
+fn encode<'g, I: Integer>(
+    format: Format,
+    magnitude: Value<'g, I>,
+    sign: Value<'g, I>,
+    nan: Value<'g, bool>,
+) -> Value<'g, I> {
+    let layout = format.layout();
+    let top_code = magnitude.graph.integer(layout.magnitude_mask());
+    match layout.specials {
+        Specials::Scale => nan.select(top_code, magnitude),
+        Specials::NegativeZeroIsNan => {
+            nan.select(top_code + 1, magnitude.equals(0).select(magnitude, magnitude | sign))
         }
+        _ => nan.select(top_code, magnitude | sign),
     }
 }
 

@@ -24,7 +24,10 @@ extern "C" MlirOperation ulpc_import_module(MlirContext context, LLVMModuleRef s
   mlir::registerAllFromLLVMIRTranslations(registry);
   unwrap(context)->appendDialectRegistry(registry);
   std::unique_ptr<llvm::Module> owned(llvm::unwrap(source));
-  auto module = mlir::translateLLVMIRToModule(std::move(owned), unwrap(context),
-                                              /*emitExpensiveWarnings=*/false);
+  // MLIR's GPU conversions refuse `llvm.intr.fabs` and its kin, but not calls of them by name.
+  auto module = mlir::translateLLVMIRToModule(
+      std::move(owned), unwrap(context), /*emitExpensiveWarnings=*/false,
+      /*dropDICompositeTypeElements=*/false, /*loadAllDialects=*/true,
+      /*preferUnregisteredIntrinsics=*/true);
   return wrap(module ? module.release().getOperation() : nullptr);
 }

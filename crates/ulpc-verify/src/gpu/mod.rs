@@ -79,7 +79,14 @@ impl Preparation<'_> {
         };
         if let Some(graph) = &graph {
             let mut results = Vec::new();
-            Runner::new(graph, sample.len(), &Target::native()?)?.run(&sample, &mut results);
+            if function.is_some() {
+                let inputs = Vec::from_iter(sample[0].iter().map(|&x| f32::from_bits(x as u32)));
+                let mut values = vec![0.0; SAMPLE];
+                HostKernel::compile(graph, &Target::native()?)?.scalar.run(&inputs, &mut values);
+                results.extend(values.iter().map(|y| u64::from(y.to_bits())));
+            } else {
+                Runner::new(graph, sample.len(), &Target::native()?)?.run(&sample, &mut results);
+            }
             write(format!("{name}.results"), &results)?;
         }
         Ok(Check {
