@@ -8,26 +8,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use crate::inputs::FUNCTIONS;
+use crate::ours::array_loop;
 use crate::print_table;
-
-const LOOP: &str = r#"
-declare float @llvm.sin.f32(float)
-define void @wave(ptr noalias %in, ptr noalias %out, i64 %n) {
-entry:
-  br label %loop
-loop:
-  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
-  %from = getelementptr float, ptr %in, i64 %i
-  %x = load float, ptr %from
-  %y = call float @llvm.sin.f32(float %x)
-  %to = getelementptr float, ptr %out, i64 %i
-  store float %y, ptr %to
-  %next = add nuw i64 %i, 1
-  %more = icmp ult i64 %next, %n
-  br i1 %more, label %loop, label %done
-done:
-  ret void
-}"#;
 
 /// `calls` calls that feed each other, spread evenly over `functions` functions.
 fn chains(calls: usize, functions: usize) -> String {
@@ -53,7 +35,7 @@ fn chains(calls: usize, functions: usize) -> String {
 pub fn run(ulpc: &Path) -> Result<()> {
     let cases = [
         ("one call", chains(1, 1)),
-        ("a loop over sin", LOOP.to_owned()),
+        ("a loop over sin", array_loop("float", "llvm.sin.f32")),
         ("six functions", chains(6, 1)),
         ("1,000 calls in one function", chains(1000, 1)),
         ("10,000 calls in one function", chains(10_000, 1)),

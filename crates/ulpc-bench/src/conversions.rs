@@ -8,7 +8,7 @@ use ulpc_llvm::InputForm;
 use ulpc_math::{Format, Interval};
 
 use crate::inputs::random;
-use crate::ours::Source;
+use crate::ours::{Source, array_loop};
 use crate::print_table;
 use crate::timing::in_turns;
 
@@ -29,8 +29,8 @@ pub fn run(targets: &[&str], python: &Path) -> Result<()> {
         for (format, name) in FORMATS {
             let inputs = random(Interval::within(format.largest()), length);
             let build = |&target| {
-                let source = Source { text: array_loop(format), form: InputForm::Ll, target };
-                source.load(&[])?.ours("array", 0.5)
+                let text = array_loop("i8", &format!("llvm.fpbuiltin.convert.f32.{format}"));
+                Source { text, form: InputForm::Ll, target }.load(&[])?.ours("array", 0.5)
             };
             let loops = targets.iter().map(build).collect::<Result<Vec<_>>>()?;
             let ours = in_turns(&Vec::from_iter(loops.iter().map(|code| (code, &inputs[..]))));
@@ -45,7 +45,9 @@ pub fn run(targets: &[&str], python: &Path) -> Result<()> {
                 let torch = (format.bits() == 8).then(|| time(&TORCH, target)).transpose()?;
                 let cell = |peer: f64| format!("{:.1}x ({peer:.3})", peer / ours);
                 let own = [format.to_string(), (*target).into(), format!("{ours:.3}")];
-                rows.push([&own[..], &[cell(ml_dtypes), torch.map(cell).unwrap_or_default()]].concat());
+                rows.push(
+                    [&own[..], &[cell(ml_dtypes), torch.map(cell).unwrap_or_default()]].concat(),
+                );
             }
         }
         let header = ["", "target", "ours", "against ml_dtypes", "against PyTorch"];
@@ -55,30 +57,7 @@ pub fn run(targets: &[&str], python: &Path) -> Result<()> {
     Ok(())
 }
 
-fn array_loop(format: Format) -> String {
-    let callee = format!("i8 @llvm.fpbuiltin.convert.f32.{format}(float %x)");
-    format!(
-        "declare {callee}
-         define void @array(ptr noalias %in, ptr noalias %out, i64 %n) {{
-         entry:
-           br label %loop
-         loop:
-           %i = phi i64 [ 0, %entry ], [ %next, %loop ]
-           %from = getelementptr float, ptr %in, i64 %i
-           %x = load float, ptr %from
-           %y = call {callee}
-           %to = getelementptr i8, ptr %out, i64 %i
-           store i8 %y, ptr %to
-           %next = add nuw i64 %i, 1
-           %more = icmp ult i64 %next, %n
-           br i1 %more, label %loop, label %done
-         done:
-           ret void
-         }}"
-    )
-}
-
-/// Statements for Python's `timeit`, which convert the array `x` into `y` without allocating.
+/// Python statements that convert the array `x` into `y` without allocating.
 struct Peer {
     setup: &'static str,
     convert: &'static str,
@@ -98,7 +77,14 @@ const TORCH: Peer = Peer {
 
 impl Peer {
     /// Nanoseconds per element. It fails unless the peer's codes are ours.
-    fn time(&self, python: &Path, folder: &Path, format: &str, length: usize, target: &str) -> Result<f64> {
+    fn time(
+        &self,
+        python: &Path,
+        folder: &Path,
+        format: &str,
+        length: usize,
+        target: &str,
+    ) -> Result<f64> {
         let Self { setup, convert, codes } = self;
         let script = format!(
             "import numpy, timeit; x = numpy.fromfile('inputs', 'f4'); {}; {convert}

@@ -27,12 +27,12 @@ pub fn run(target: &str) -> Result<()> {
                 signature("array")
             );
             let source = Source { text, form: InputForm::C, target };
-            let build = |direction| source.load(&[(Field::Rounding, direction)])?.ours("array", 0.5);
+            let build =
+                |direction| source.load(&[(Field::Rounding, direction)])?.ours("array", 0.5);
             let loops = DIRECTIONS.into_iter().map(build).collect::<Result<Vec<_>>>()?;
             let times = in_turns(&Vec::from_iter(loops.iter().map(|code| (code, &operands[..]))));
-            let cell = |time: &f64| {
-                format!("{:.2}x ({:.3})", time / times[0], time * 2.0 * floats as f64)
-            };
+            let cell =
+                |time: &f64| format!("{:.2}x ({:.3})", time / times[0], time * 2.0 * floats as f64);
             let name = [format!("{ty} {operator} {ty}")].into_iter();
             rows.push(name.chain(times.iter().map(cell)).collect());
         }

@@ -172,6 +172,7 @@ fn the_path_takes_the_shorter_arm_and_not_neither() {
     let amd = "kernel:\n s_cbranch_execz .A\n a\n b\n c\n.A:\n s_cbranch_execz .B\n d\n s_nop 0\n\
                .B:\n s_or_b64 exec, exec, s[0:1]\n s_endpgm";
     assert_eq!(shortest_path(amd), Some(4));
-    let sass = "kernel:\n /*0*/ @P0 BRA `(.L) ;\n /*1*/ FADD R0 ;\n.L:\n /*2*/ FMUL R0 ;\n /*3*/ EXIT ;";
+    let sass =
+        "kernel:\n /*0*/ @P0 BRA `(.L) ;\n /*1*/ FADD R0 ;\n.L:\n /*2*/ FMUL R0 ;\n /*3*/ EXIT ;";
     assert_eq!(shortest_path(sass), Some(2));
 }

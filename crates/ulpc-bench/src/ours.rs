@@ -40,6 +40,30 @@ impl Source<'_> {
     }
 }
 
+/// The IR of a loop that stores a function of each float.
+pub fn array_loop(result: &str, function: &str) -> String {
+    let callee = format!("{result} @{function}(float %x)");
+    format!(
+        "declare {callee}
+         define void @array(ptr noalias %in, ptr noalias %out, i64 %n) {{
+         entry:
+           br label %loop
+         loop:
+           %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+           %from = getelementptr float, ptr %in, i64 %i
+           %x = load float, ptr %from
+           %y = call {callee}
+           %to = getelementptr {result}, ptr %out, i64 %i
+           store {result} %y, ptr %to
+           %next = add nuw i64 %i, 1
+           %more = icmp ult i64 %next, %n
+           br i1 %more, label %loop, label %done
+         done:
+           ret void
+         }}"
+    )
+}
+
 impl Loaded {
     pub fn ours(self, symbol: &str, bound: f64) -> Result<Contestant> {
         Ok(Contestant { name: "ulpc".into(), bound, code: self.array_loop(symbol)? })

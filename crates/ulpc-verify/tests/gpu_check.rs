@@ -53,7 +53,8 @@ fn an_operation_is_prepared_both_native_and_emulated() -> anyhow::Result<()> {
     for check in Manifest::read(folder.path())?.checks {
         let ptx = folder.path().join(format!("{}.ptx", check.name));
         native.push(std::fs::read_to_string(&ptx)?.contains("cvt.rn.satfinite.e2m3x2"));
-        let gpu = format!("sm_{}{}", check.generation, ["", "a"][check.only_that_generation as usize]);
+        let gpu =
+            format!("sm_{}{}", check.generation, ["", "a"][check.only_that_generation as usize]);
         let mut ptxas = Command::new(find_file("ptxas", &[]).unwrap());
         assert!(ptxas.args(["--gpu-name", &gpu]).arg(ptx).current_dir(&folder).status()?.success());
         assert!(check.has_results);

@@ -80,7 +80,8 @@ impl Conversion {
         };
         let is_nearest = matches!(direction, Direction::Fixed(Rounding::Nearest));
         let quick = is_nearest.then(|| x.round_by_adding(self.to, saturate)).flatten();
-        let code = quick.unwrap_or_else(|| x.unpack().round(self.to, direction, saturate)).to::<u32>();
+        let code =
+            quick.unwrap_or_else(|| x.unpack().round(self.to, direction, saturate)).to::<u32>();
         if self.to == Format::F32 {
             graph.finish(self.flushed(code.as_float()))
         } else {

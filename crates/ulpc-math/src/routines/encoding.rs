@@ -63,7 +63,8 @@ impl<'g, T: Float> Value<'g, T> {
         let [limit, smallest_normal] =
             [limit, format.smallest_normal()].map(|value| T::nearest(value).raw_bits());
 
-        let magnitude = (self.bits() & graph.integer(wide.magnitude_mask())).at_most(graph.integer(limit));
+        let magnitude =
+            (self.bits() & graph.integer(wide.magnitude_mask())).at_most(graph.integer(limit));
         let exponent_field = graph.integer(wide.largest_code() + 1);
         let binade = (magnitude & exponent_field).at_least(graph.integer(smallest_normal));
         // The sum's low bits are the significand plus the addend's own, which hold the change of bias.

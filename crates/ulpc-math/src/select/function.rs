@@ -135,7 +135,12 @@ impl<'k> Selector<'_, 'k> {
         let cause = offers.first().and_then(|(most_accurate, _)| objection(most_accurate));
         let mut serving = offers.into_iter().filter(|(entry, _)| objection(entry).is_none());
         let chosen = if contract.asked_at.is_some() { serving.next_back() } else { serving.next() };
-        chosen.map(|(_, choice)| choice).ok_or_else(|| {
+        // The report shows the default bound as the contract, so a looser one needs its reason.
+        let explained = |(entry, choice): (&Entry, Choice<'k>)| {
+            let reason = (!entry.is_within(contract)).then(|| "no bound was asked for".into());
+            Choice { reason, ..choice }
+        };
+        chosen.map(explained).ok_or_else(|| {
             cause.unwrap_or(format!("it has no {format} {operation} for this target"))
         })
     }

@@ -50,7 +50,7 @@ fn weighted(words: &mut [u64], format: Format, first: u64) {
             [near, top.wrapping_sub(near), top / 2 + near, top / 4 + near][choice as usize & 3]
         };
         let run =
-            (1 << (((choice >> 16) & 0xFFFF) * (fraction_bits + 8) >> 16).min(fraction_bits)) - 1;
+            (1 << ((((choice >> 16) & 0xFFFF) * (fraction_bits + 8)) >> 16).min(fraction_bits)) - 1;
         let fraction = if choice & 16 == 0 {
             bits
         } else if choice & 32 == 0 {

@@ -3,6 +3,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifndef FAULT
+#define FAULT 0
+#endif
+
 static void copy(char *to, const char *from, size_t size) {
   for (size_t at = 0; at < size; at++) {
     to[at] = from[at];
