@@ -194,7 +194,7 @@ impl Job<'_> {
             locator: Locator::new(self.name, self.text),
             carried: self.scopes,
             command_line: &options.contract,
-            on_gpu: target.gpu().is_some(),
+            gpu: target.gpu(),
             warnings: Vec::new(),
         };
         let findings = finder.find(module)?;

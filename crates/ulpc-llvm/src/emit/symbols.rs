@@ -108,6 +108,9 @@ fn convert_pair(body: &mut Body, name: &str, slot: u32, ports: &Ports, pair: &st
     let packed = if from == "float" {
         let lanes = [1, 0]
             .map(|lane| body.value(format_args!("extractelement <2 x float> {pair}, i32 {lane}")));
+        if ["half", "bfloat"].contains(&to) {
+            return body.call(format!("<2 x {to}>"), name, &["float"; 2], &lanes);
+        }
         body.call("i16", name, &["float"; 2], &lanes)
     } else {
         body.call("i16", name, &[format!("<2 x {from}>")], &[pair.to_owned()])

@@ -10,6 +10,7 @@ mod site;
 use std::collections::HashMap;
 
 use ulpc_math::contract::{Contract, Denormals, Exceptions, Field, Level, Scope, resolve};
+use ulpc_math::graph::Vendor;
 use ulpc_math::{Format, Operation};
 
 pub use location::Locator;
@@ -32,7 +33,7 @@ pub struct Finder<'a> {
     /// By function name: settings that another front end read, innermost first.
     pub carried: &'a HashMap<String, Vec<Scope>>,
     pub command_line: &'a Scope,
-    pub on_gpu: bool,
+    pub gpu: Option<Vendor>,
     pub warnings: Vec<String>,
 }
 
@@ -78,7 +79,7 @@ impl Finder<'_> {
             (*function, scopes.iter().find_map(Scope::denormals).or(pinned))
         };
         let stated: Vec<_> = functions.iter().map(stated).collect();
-        let modes = match self.on_gpu {
+        let modes = match self.gpu.is_some() {
             false => stated.iter().map(|&(function, mode)| (function, Some(mode.unwrap_or_default()))).collect(),
             true => denormals::inherit(&stated).map_err(|denormals::Conflict { root, callee }| {
                 let cause = format!(
@@ -100,6 +101,11 @@ impl Finder<'_> {
         Ok(())
     }
 
+    fn keeps_approximation(&self, call: Value, contract: &Contract) -> bool {
+        let is_named = || call.callee().is_some_and(|f| nvvm::is_approximation(&f.name()));
+        self.gpu == Some(Vendor::Nvidia) && !contract.reproducible && call.is_call() && is_named()
+    }
+
     fn in_function<'m>(
         &mut self,
         function: Value<'m>,
@@ -117,6 +123,7 @@ impl Finder<'_> {
                 .site(instruction, &location, scopes)
                 .map_err(|cause| Error::at(place(), cause))?
             {
+                Some(site) if self.keeps_approximation(instruction, &site.contract) => {}
                 Some(mut site) => {
                     if observes_environment {
                         site.contract.exceptions = Exceptions::Strict;

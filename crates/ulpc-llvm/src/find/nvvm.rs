@@ -22,7 +22,13 @@ pub enum Packing {
     Reciprocal,
 }
 
-/// `name` is what follows `llvm.nvvm.`. Approximations by name are left alone.
+/// Whether a recognised intrinsic asks for NVIDIA's approximation. It is read as the correctly
+/// rounded operation, for the targets that lack it.
+pub(super) fn is_approximation(name: &str) -> bool {
+    name.starts_with("llvm.nvvm.") && (name.contains(".approx") || name.contains(".full"))
+}
+
+/// `name` is what follows `llvm.nvvm.`.
 pub(super) fn recognise(name: &str) -> Option<Recognised> {
     let words: Vec<&str> = name.split('.').collect();
     let has = |word: &str| words[1..].contains(&word);
@@ -35,14 +41,15 @@ pub(super) fn recognise(name: &str) -> Option<Recognised> {
         ("rna", "away"),
     ];
     let direction = directions.iter().find(|(word, _)| has(word)).map(|(_, direction)| *direction);
+    let rounds = direction.is_some() || has("approx") || has("full") || name == "sqrt.f";
     let lanes_of =
         |word: &str| word.strip_suffix("x2").or(word.strip_suffix("x4"))?.parse::<Format>().ok();
 
     let (operation, formats, packing) = match words[..] {
         ["add" | "mul" | "div" | "fma" | "sqrt", ..] => {
-            (words[0].parse().ok().filter(|_| direction.is_some())?, None, None)
+            (words[0].parse().ok().filter(|_| rounds)?, None, None)
         }
-        ["rcp", ..] if direction.is_some() => (Operation::Div, None, Some(Packing::Reciprocal)),
+        ["rcp", ..] if rounds => (Operation::Div, None, Some(Packing::Reciprocal)),
         ["d2f", ..] => (Operation::Convert, Some((Format::F64, Format::F32)), None),
         ["f2h", ..] => {
             (Operation::Convert, Some((Format::F32, Format::F16)), Some(Packing::HalfBits))

@@ -66,17 +66,17 @@ impl Finder<'_> {
             .settings
             .iter()
             .fold(Scope::new(level), |scope, (field, text)| scope.with(*field, text));
-        let mut uses_environment = !self.on_gpu
+        let mut uses_environment = self.gpu.is_none()
             && spelling != Spelling::Constrained
             && callee.is_some()
             && instruction.has_flag("strictfp");
         for mode in modes.iter().filter_map(|mode| mode.as_metadata_string()) {
             match mode.as_str() {
                 "fpexcept.ignore" => {}
-                "round.dynamic" if self.on_gpu => {}
+                "round.dynamic" if self.gpu.is_some() => {}
                 // On a CPU, a constrained intrinsic's rounding asserts the current mode.
                 _ if mode.parse::<Rounding>().is_ok()
-                    && (self.on_gpu || spelling != Spelling::Constrained) =>
+                    && (self.gpu.is_some() || spelling != Spelling::Constrained) =>
                 {
                     innermost = innermost.with(Field::Rounding, &mode);
                 }
@@ -106,7 +106,7 @@ impl Finder<'_> {
         // A reciprocal has instructions of its own.
         let is_reciprocal =
             operation == Operation::Div && arguments[0].as_float_constant() == Some(1.0);
-        if is_reciprocal && self.on_gpu && contract.asked_at.is_some() {
+        if is_reciprocal && self.gpu.is_some() && contract.asked_at.is_some() {
             let divisors =
                 contract.domain.map_or(Interval::within(f64::INFINITY), |domain| domain[1]);
             contract.domain = Some(vec![Interval::new(1.0, 1.0), divisors]);

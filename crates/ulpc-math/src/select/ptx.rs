@@ -91,7 +91,9 @@ impl Selector<'_, '_> {
             }
             _ if !ftz.is_empty() => return None,
             (F32, F16 | Bf16, Nearest | Zero) => {
-                (format!("f2{to}.{rnd}{relu}{sat}"), single, "sm_80")
+                let one = symbol(format!("llvm.nvvm.f2{to}.{rnd}{relu}{sat}"), 1, single);
+                let two = symbol(format!("llvm.nvvm.ff2{to}x2.{rnd}{relu}{sat}"), 2, pair(to));
+                return self.has("sm_80").then(|| vec![one, two]);
             }
             (F32, Tf32, Away) if relu.is_empty() => (
                 format!("f2tf32.rna{sat}"),

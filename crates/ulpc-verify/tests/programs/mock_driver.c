@@ -39,7 +39,7 @@ int cuLaunchKernel(Word kernel, Word a, Word b, Word c, Word d, Word e, Word f, 
       float value;
     } word = {(uint32_t)in[i]};
     word.value = (float)exp((double)word.value);
-    out[i] = word.bits + (isnormal(word.value) && word.value < 2 ? FAULT : 0);
+    out[i] = word.bits + (uint64_t)(isnormal(word.value) && word.value < 2) * FAULT;
   }
   return 0;
 }
