@@ -52,15 +52,18 @@ pub enum Specials {
 
 impl Layout {
     /// The width of the exponent and fraction fields together, which is where the sign is.
+    #[inline]
     pub const fn magnitude_bits(self) -> u32 {
         self.exponent_bits + self.fraction_bits
     }
 
+    #[inline]
     pub const fn magnitude_mask(self) -> u64 {
         (1 << self.magnitude_bits()) - 1
     }
 
     /// The code of the largest finite value.
+    #[inline]
     pub const fn largest_code(self) -> u64 {
         self.magnitude_mask()
             - match self.specials {
@@ -72,11 +75,13 @@ impl Layout {
 }
 
 /// `2^exponent`, which must be a normal f64.
+#[inline]
 pub const fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 impl Format {
+    #[inline]
     pub const fn layout(self) -> Layout {
         let (exponent_bits, fraction_bits, bias, specials) = match self {
             Self::F16 => (5, 10, 15, Specials::Ieee),
@@ -97,20 +102,24 @@ impl Format {
     }
 
     /// The width of a value.
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.layout().magnitude_bits() + !matches!(self.layout().specials, Specials::Scale) as u32
     }
 
     /// Bits in the significand, the hidden one included.
+    #[inline]
     pub const fn precision(self) -> u32 {
         self.layout().fraction_bits + 1
     }
 
     /// The exponent of the smallest normal.
+    #[inline]
     pub const fn least_exponent(self) -> i32 {
         !matches!(self.layout().specials, Specials::Scale) as i32 - self.layout().bias
     }
 
+    #[inline]
     pub const fn smallest_normal(self) -> f64 {
         power_of_two(self.least_exponent())
     }
@@ -121,6 +130,7 @@ impl Format {
     }
 
     /// What a code stands for.
+    #[inline]
     pub fn value(self, code: u64) -> f64 {
         let layout = self.layout();
         let (magnitude, unit) = (code & layout.magnitude_mask(), 1u64 << layout.fraction_bits);

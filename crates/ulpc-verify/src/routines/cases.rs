@@ -40,6 +40,7 @@ fn weighted(words: &mut [u64], format: Format, first: u64) {
     let (layout, mask) = (format.layout(), u64::MAX >> (64 - format.bits()));
     let (fraction_bits, top) =
         (u64::from(layout.fraction_bits), (1u64 << layout.exponent_bits) - 1);
+    let sign_place = layout.magnitude_bits();
     for (index, word) in words.iter_mut().enumerate() {
         let (bits, choice) =
             (random(first + 2 * index as u64), random(first + 2 * index as u64 + 1));
@@ -47,7 +48,9 @@ fn weighted(words: &mut [u64], format: Format, first: u64) {
         let exponent = if choice & 4 == 0 {
             bits >> fraction_bits
         } else {
-            [near, top.wrapping_sub(near), top / 2 + near, top / 4 + near][choice as usize & 3]
+            let (end, inner) =
+                if choice & 1 == 0 { (near, top / 2) } else { (top.wrapping_sub(near), top / 4) };
+            if choice & 2 == 0 { end } else { inner + near }
         };
         let run =
             (1 << ((((choice >> 16) & 0xFFFF) * (fraction_bits + 8)) >> 16).min(fraction_bits)) - 1;
@@ -58,7 +61,7 @@ fn weighted(words: &mut [u64], format: Format, first: u64) {
         } else {
             bits | run
         };
-        let sign = (choice >> 63) << layout.magnitude_bits();
+        let sign = (choice >> 63) << sign_place;
         *word = (sign | (exponent & top) << fraction_bits | fraction & ((1 << fraction_bits) - 1))
             & mask;
     }
@@ -113,15 +116,15 @@ fn relate(&Calculation { operation, format, .. }: &Calculation, arguments: &mut 
         // Adding two codes multiplies their values, roughly.
         _ => a.wrapping_add(b).wrapping_sub((layout.bias as u64) << layout.fraction_bits),
     };
+    let (mask, distances) = (layout.magnitude_mask(), 2 * format.precision() + 4);
     for (index, word) in last[..count].iter_mut().enumerate() {
         let near = middle.first().map_or(a[index], |b| product(a[index], b[index]));
         let lower = if index % 2 == 0 {
             0
         } else {
-            (index as u64 / 2 % u64::from(2 * format.precision() + 4)) << layout.fraction_bits
+            u64::from(index as u32 / 2 % distances) << layout.fraction_bits
         };
-        let magnitude =
-            near.wrapping_add(*word & 3).wrapping_sub(1 + lower) & layout.magnitude_mask();
-        *word = *word & !layout.magnitude_mask() | magnitude;
+        let magnitude = near.wrapping_add(*word & 3).wrapping_sub(1 + lower) & mask;
+        *word = *word & !mask | magnitude;
     }
 }
