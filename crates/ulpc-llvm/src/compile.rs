@@ -117,8 +117,11 @@ pub fn compile(input: &Input, options: &Options) -> Result<Compiled, Error> {
                 .map_err(|cause| Error::at(&input.name, cause))?;
             // Clang has written a CPU, and the source's own, on each function.
             let requested = Some(&target).filter(|target| target.gpu().is_some());
-            Job { strips_debug_info: !options.debug_info, requested, ..job }
-                .run(&parse(&bitcode)?, options)
+            let module = parse(&bitcode)?;
+            if options.contract.is_directed() {
+                module.definitions().into_iter().for_each(Value::unconstrain);
+            }
+            Job { strips_debug_info: !options.debug_info, requested, ..job }.run(&module, options)
         }
         InputForm::Bc
             if !input.bytes.starts_with(b"BC") && !input.bytes.starts_with(b"\xDE\xC0") =>

@@ -28,6 +28,11 @@ pub fn to_bitcode<'c>(
             function.set_attribute("llvm.linkage", "#llvm.linkage<internal>");
         }
     }
+    // MLIR cannot lower a tf32 value, but folds away one that only joins two conversions.
+    let gives_tf32 = |op: &Op| op.results().iter().any(|value| value.ty().contains("tf32"));
+    if module.walk().iter().any(gives_tf32) {
+        context.run_passes(module, "canonicalize")?;
+    }
     let Some(vendor) = target.gpu() else {
         let powers = if has("math.ipowi") { "convert-math-to-funcs," } else { "" };
         context.run_passes(

@@ -12,6 +12,7 @@ use super::{Module, Type, Value, borrowed_text};
 
 unsafe extern "C" {
     fn ulpc_clear_fast_math_flags(instruction: LLVMValueRef);
+    fn ulpc_unconstrain(function: LLVMValueRef);
     fn ulpc_invoke_to_call(invoke: LLVMValueRef) -> LLVMValueRef;
 }
 
@@ -173,6 +174,13 @@ impl<'m> Value<'m> {
     pub fn invoke_to_call(self) -> Self {
         assert_eq!(self.opcode(), Opcode::LLVMInvoke);
         Self::new(llvm!(ulpc_invoke_to_call(self.raw)))
+    }
+
+    /// Replaces a function's constrained intrinsics with plain operations, unless one of them
+    /// names a rounding mode or observes exceptions.
+    pub fn unconstrain(self) {
+        assert!(self.is_function());
+        llvm!(ulpc_unconstrain(self.raw));
     }
 
     /// Gives this instruction's uses to `replacement`, and erases it.

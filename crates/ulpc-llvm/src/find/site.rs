@@ -57,7 +57,15 @@ impl Finder<'_> {
         let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let Some((format, source)) = signature::formats(&recognised, instruction.ty(), &types)?
         else {
-            return Ok(None);
+            let rounding = resolve(&Vec::from_iter(enclosing), operation, Format::F64).rounding;
+            if rounding == Rounding::Nearest || operation.is_exact() || spelling.is_library_name() {
+                return Ok(None);
+            }
+            let other =
+                Some(instruction.ty()).filter(|ty| ty.format().is_none()).unwrap_or(types[0]);
+            return Err(format!(
+                "{other} cannot round {rounding}; only f16, bf16, f32 and f64 can"
+            ));
         };
 
         // What the name or a metadata argument says is the innermost setting.

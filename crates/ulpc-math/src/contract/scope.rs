@@ -46,6 +46,13 @@ impl Scope {
         self.clauses.is_empty()
     }
 
+    /// Whether any operation is given a direction other than nearest here.
+    pub fn is_directed(&self) -> bool {
+        let mut settings = self.clauses.iter().map(|clause| &clause.setting);
+        settings
+            .any(|setting| matches!(setting, Setting::Rounding(way) if *way != Rounding::Nearest))
+    }
+
     /// The denormal mode, if it is set here.
     pub fn denormals(&self) -> Option<Denormals> {
         self.find(Operation::Add, |setting| match setting {
