@@ -10,6 +10,7 @@
 
 mod contracts;
 mod device;
+mod directed;
 mod exact;
 mod ffi;
 mod lower_only;

@@ -10,7 +10,7 @@ use crate::contracts::{self, is_function};
 use crate::device::is_device_code;
 use crate::ffi::{Context, Op, Value};
 use crate::types::Type;
-use crate::{exact, nvvm};
+use crate::{directed, exact, nvvm};
 
 /// By function name: its settings, innermost first.
 pub type Scopes = HashMap<String, Vec<Scope>>;
@@ -54,6 +54,12 @@ pub fn rewrite(
         }
         if is_for_target
             && exact::lower(op, on_gpu && options.output != OutputForm::Mlir).map_err(at)?
+        {
+            continue;
+        }
+        if is_for_target
+            && scopes.iter().chain([&options.contract]).any(Scope::is_directed)
+            && directed::prepare(op, options.output == OutputForm::Mlir).map_err(at)?
         {
             continue;
         }

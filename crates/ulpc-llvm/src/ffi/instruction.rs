@@ -176,6 +176,15 @@ impl<'m> Value<'m> {
         Self::new(llvm!(ulpc_invoke_to_call(self.raw)))
     }
 
+    pub fn is_atomic_sum(self) -> bool {
+        use llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpFAdd, LLVMAtomicRMWBinOpFSub};
+        self.opcode() == Opcode::LLVMAtomicRMW
+            && matches!(
+                llvm!(LLVMGetAtomicRMWBinOp(self.raw)),
+                LLVMAtomicRMWBinOpFAdd | LLVMAtomicRMWBinOpFSub
+            )
+    }
+
     /// Replaces a function's constrained intrinsics with plain operations, unless one of them
     /// names a rounding mode or observes exceptions.
     pub fn unconstrain(self) {

@@ -42,7 +42,9 @@ impl Finder<'_> {
             Some(callee) => names::recognise(callee)?,
             None => arithmetic(instruction.opcode()),
         };
-        let Some(recognised) = recognised else { return Ok(None) };
+        let Some(recognised) = recognised else {
+            return refuse_direction(instruction, enclosing).map(|()| None);
+        };
         let Recognised { operation, spelling, packing, .. } = recognised;
         if let Some(callee) = callee
             && spelling.is_library_name()
@@ -131,6 +133,35 @@ impl Finder<'_> {
             types,
             contract,
         }))
+    }
+}
+
+/// Reductions and atomics also round, but always to nearest.
+fn refuse_direction(instruction: Value, enclosing: &[Scope]) -> Result<(), String> {
+    let name = match instruction.callee() {
+        Some(callee) => callee.name(),
+        None if instruction.is_atomic_sum() => "atomicrmw.fadd".into(),
+        None => return Ok(()),
+    };
+    let families = ["atomicrmw.", "llvm.vector.reduce.", "llvm.vp.", "llvm.matrix."];
+    if !families.iter().any(|family| name.starts_with(family)) {
+        return Ok(());
+    }
+    let words = [
+        (".fadd", Operation::Add),
+        (".fsub", Operation::Sub),
+        (".fmul", Operation::Mul),
+        (".fdiv", Operation::Div),
+        (".fma.", Operation::Fma),
+        (".multiply", Operation::Fma),
+    ];
+    let operation = words.iter().find(|(word, _)| name.contains(word));
+    let scopes = Vec::from_iter(enclosing);
+    match operation.map(|&(_, operation)| resolve(&scopes, operation, Format::F64).rounding) {
+        None | Some(Rounding::Nearest) => Ok(()),
+        Some(rounding) => {
+            Err(format!("`{name}` cannot round {rounding}; write it as plain arithmetic"))
+        }
     }
 }
 
