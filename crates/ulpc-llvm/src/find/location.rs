@@ -8,7 +8,8 @@ use std::path::Path;
 
 use crate::ffi::{Opcode, Value};
 
-const MNEMONICS: [(Opcode, &str); 8] = [
+const MNEMONICS: [(Opcode, &str); 9] = [
+    (Opcode::LLVMAtomicRMW, "atomicrmw"),
     (Opcode::LLVMFAdd, "fadd"),
     (Opcode::LLVMFSub, "fsub"),
     (Opcode::LLVMFMul, "fmul"),
