@@ -3,7 +3,7 @@
 use ulpc_math::graph::{Graph, Node, NodeId, Op, Type};
 
 use super::node::{element, literal};
-use super::{Body, Definition, lookup, node, quoted, rare, shaped};
+use super::{Body, Definition, lanes, lookup, node, quoted, rare, shaped};
 use crate::ffi::Shape;
 use crate::target::VectorUnit;
 
@@ -57,11 +57,16 @@ impl<'a> Emitter<'a> {
         }
         let ty = self.nodes[root].ty;
         let results = self.emit(root);
-        let leave = |result: String| {
-            let sealed = node::fence(&mut self.body, ty, self.shape, &result, target);
-            node::reinterpret(&mut self.body, self.shape, &sealed, element(ty), &ports.result)
+        let gives_avx2_bytes = (ty, ports.result.as_str(), self.shape, target.vectors)
+            == (Type::I32, "i8", Shape::Vector(8), VectorUnit::Avx2);
+        let leave = |body: &mut Body, result: &String| {
+            let sealed = node::fence(body, ty, self.shape, result, target);
+            node::reinterpret(body, self.shape, &sealed, element(ty), &ports.result)
         };
-        let results = results.into_iter().map(leave).collect();
+        let results = match results[..].try_into() {
+            Ok(four) if gives_avx2_bytes => lanes::pack_bytes(&mut self.body, four),
+            _ => results.iter().map(|result| leave(&mut self.body, result)).collect(),
+        };
         std::mem::take(&mut self.tables)
             + &self.definition.finish(std::mem::take(&mut self.body), results)
     }

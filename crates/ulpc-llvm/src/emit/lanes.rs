@@ -95,3 +95,19 @@ pub fn pack_pair(body: &mut Body, (element, codes): (&str, &str), slot: u32) -> 
 pub fn shift_tf32(body: &mut Body, direction: &str, value: &str) -> String {
     body.value(format_args!("{direction} i32 {value}, 13"))
 }
+
+/// Narrows four AVX2 vectors of codes below 256 to bytes. Together that takes four instructions,
+/// and LLVM spends as many on each alone.
+pub fn pack_bytes(body: &mut Body, [a, b, c, d]: &[String; 4]) -> Vec<String> {
+    let halves = [[a, b], [c, d]].map(|pair| {
+        let pair = pair.map(String::clone);
+        body.call("<16 x i16>", "llvm.x86.avx2.packusdw", &["<8 x i32>"; 2], &pair)
+    });
+    let bytes = body.call("<32 x i8>", "llvm.x86.avx2.packuswb", &["<16 x i16>"; 2], &halves);
+    // Each instruction works within the two halves of a register.
+    let words = body.value(format_args!("bitcast <32 x i8> {bytes} to <8 x i32>"));
+    let order = vector([0, 4, 1, 5, 2, 6, 3, 7].into_iter());
+    let words = body.call("<8 x i32>", "llvm.x86.avx2.permd", &["<8 x i32>"; 2], &[words, order]);
+    let bytes = body.value(format_args!("bitcast <8 x i32> {words} to <32 x i8>"));
+    (0..4).map(|part| shuffle(body, "<32 x i8>", [&bytes; 2], 8 * part..8 * part + 8)).collect()
+}

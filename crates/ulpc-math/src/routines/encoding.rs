@@ -65,14 +65,15 @@ impl<'g, T: Float> Value<'g, T> {
 
         let magnitude =
             (self.bits() & graph.integer(wide.magnitude_mask())).at_most(graph.integer(limit));
-        let exponent_field = graph.integer(wide.largest_code() + 1);
-        let binade = (magnitude & exponent_field).at_least(graph.integer(smallest_normal));
-        // The sum's low bits are the significand plus the addend's own, which hold the change of bias.
+        let least_field = smallest_normal >> wide.fraction_bits;
+        let field = (magnitude >> wide.fraction_bits).at_least(graph.integer(least_field));
+        // The sum's low bits are the significand plus the addend's own, which hold the new exponent.
         let code_mask = (1 << format.bits()) - 1;
-        let rebias = (smallest_normal >> dropped).wrapping_neg() & code_mask;
-        let addend = binade + graph.integer(u64::from(dropped) << wide.fraction_bits | rebias);
+        let rebias = (least_field << layout.fraction_bits).wrapping_neg() & code_mask;
+        let addend = field * graph.integer(1u64 << wide.fraction_bits | 1 << layout.fraction_bits)
+            + graph.integer(u64::from(dropped) << wide.fraction_bits | rebias);
         let sum = magnitude.as_float::<T>() + addend.as_float::<T>();
-        let code = (sum.bits() + (binade >> dropped)) & graph.integer(code_mask);
+        let code = sum.bits() & graph.integer(code_mask);
         let sign = (self.bits() >> (wide.magnitude_bits() - layout.magnitude_bits()))
             & graph.integer(layout.magnitude_mask() + 1);
         Some(encode(format, code, sign, self.unpack().nan))

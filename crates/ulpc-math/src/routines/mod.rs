@@ -52,21 +52,13 @@ impl Routine {
         }
     }
 
-    /// How `make certify` checks it. Every input is run where there are at most 2^32, except for
-    /// the modifiers of arithmetic, `ftz` of f32, and f32's exact widenings.
+    /// How `make certify` checks it: on every input where there are at most 2^32, except that
+    /// f32's square root and rounding to whole numbers are sampled like the rest of its arithmetic.
     pub fn evidence(&self) -> Evidence {
         let bits: u32 =
             self.signature().0.iter().map(|format| format.map_or(32, Format::bits)).sum();
-        let is_swept = match self {
-            Self::Arithmetic(calculation) => {
-                calculation.format.bits() == 16 && calculation.modifiers.is_empty()
-            }
-            Self::Conversion(conversion) => {
-                conversion.from != Format::F32
-                    || !(conversion.is_exact() || conversion.modifiers.contains(&Modifier::Ftz))
-            }
-        };
-        if bits <= 32 && is_swept { Evidence::Exhaustive } else { Evidence::Sampled }
+        let is_wide = matches!(self, Self::Arithmetic(c) if c.format.bits() > 16);
+        if bits <= 32 && !is_wide { Evidence::Exhaustive } else { Evidence::Sampled }
     }
 
     pub fn graph(&self) -> Graph {

@@ -1,7 +1,5 @@
 //! The reference for arithmetic: the CPU's own instructions, in its own rounding modes.
 
-use std::sync::LazyLock;
-
 use rug::Float;
 use ulpc_math::contract::{Modifier, Rounding};
 use ulpc_math::routines::Calculation;
@@ -22,17 +20,15 @@ pub fn first_wrong(
     Scratch(operands, right, spare): &mut Scratch,
 ) -> Option<(usize, f64)> {
     let Calculation { operation, format, rounding, ref modifiers, .. } = *calculation;
-    let flush = |values: &mut [f64]| {
-        if modifiers.contains(&Modifier::Ftz) {
-            values
-                .iter_mut()
-                .filter(|x| x.abs() < format.smallest_normal())
-                .for_each(|x| *x = 0f64.copysign(*x));
+    let modify = |values: &mut [f64], modifier| {
+        if modifiers.contains(&modifier) {
+            apply(modifier, values, format);
         }
     };
-    for (index, values) in operands.iter_mut().enumerate() {
-        decode(&arguments[index.min(arguments.len() - 1)], format, values);
-        flush(values);
+    operands.iter_mut().for_each(|values| values.resize(results.len(), 0.0));
+    for (values, codes) in operands.iter_mut().zip(arguments) {
+        decode(codes, format, values);
+        modify(values, Modifier::Ftz);
     }
     right.resize(results.len(), 0.0);
     match operation {
@@ -72,15 +68,22 @@ pub fn first_wrong(
         environment::rounding(rounding, &mut || narrow(right, format));
     }
 
-    flush(right);
-    if modifiers.contains(&Modifier::Saturate) {
-        right.iter_mut().for_each(|y| *y = if *y > 0.0 { y.min(1.0) } else { 0.0 });
-    } else if modifiers.contains(&Modifier::Relu) {
-        right.iter_mut().filter(|y| **y <= 0.0).for_each(|y| *y = 0.0);
-    }
+    [Modifier::Ftz, Modifier::Saturate, Modifier::Relu].into_iter().for_each(|m| modify(right, m));
     decode(results, format, spare);
     let mut positions = (0..results.len()).filter(|&at| !same(spare[at], right[at]));
     differ(spare, right).then(|| positions.next().map(|at| (at, right[at]))).flatten()
+}
+
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+fn apply(modifier: Modifier, values: &mut [f64], format: Format) {
+    let (values, least) = (values.iter_mut(), format.smallest_normal());
+    match modifier {
+        Modifier::Ftz => {
+            values.for_each(|x| *x = if x.abs() < least { 0f64.copysign(*x) } else { *x })
+        }
+        Modifier::Saturate => values.for_each(|x| *x = if *x > 0.0 { x.min(1.0) } else { 0.0 }),
+        Modifier::Relu => values.for_each(|x| *x = if *x <= 0.0 { 0.0 } else { *x }),
+    }
 }
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
@@ -90,17 +93,22 @@ fn differ(a: &[f64], b: &[f64]) -> bool {
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
 fn decode(codes: &[u64], format: Format, values: &mut Vec<f64>) {
-    static HALVES: LazyLock<Vec<f64>> =
-        LazyLock::new(|| (0..1 << 16).map(|code| Format::F16.value(code)).collect());
     values.resize(codes.len(), 0.0);
-    let (pairs, halves) = (values.iter_mut().zip(codes), &HALVES[..1 << 16]);
+    let pairs = values.iter_mut().zip(codes);
     match format {
         Format::F64 => pairs.for_each(|(value, &code)| *value = f64::from_bits(code)),
         Format::F32 => pairs.for_each(|(value, &code)| *value = f32::from_bits(code as u32).into()),
         Format::Bf16 => {
             pairs.for_each(|(value, &code)| *value = f32::from_bits((code as u32) << 16).into())
         }
-        _ => pairs.for_each(|(value, &code)| *value = halves[code as u16 as usize]),
+        _ => pairs.for_each(|(value, &code)| {
+            let (field, fraction) = (code >> 10 & 31, code & 1023);
+            let significand = if field == 0 { fraction } else { fraction + 1024 };
+            let finite = significand as f64 * f64::from_bits((field.max(1) + 1023 - 25) << 52);
+            let special = if fraction == 0 { f64::INFINITY } else { f64::NAN };
+            let magnitude = if field == 31 { special } else { finite };
+            *value = f64::from_bits(magnitude.to_bits() | code >> 15 << 63);
+        }),
     }
 }
 
@@ -141,13 +149,16 @@ fn compute(operation: Operation, format: Format, [a, b, c]: &[Vec<f64>; 3], resu
 fn narrow(values: &mut [f64], format: Format) {
     let (largest, to_top) =
         (format.largest(), ulpc_math::power_of_two(1023 - format.layout().bias));
+    let (least, to_last_place) =
+        (format.smallest_normal(), ulpc_math::power_of_two(53 - format.precision() as i32));
     for value in values {
-        let shifter = (format.ulp(*value) * (1u64 << 52) as f64).copysign(*value);
+        let binade = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
+        let shifter =
+            (if binade < least { least } else { binade } * to_last_place).copysign(*value);
         let rounded = ((*value + shifter) - shifter).copysign(*value);
         let overflowed =
             if (rounded * to_top).is_infinite() { f64::INFINITY } else { largest }.copysign(*value);
-        if value.is_finite() {
-            *value = if rounded.abs() > largest { overflowed } else { rounded };
-        }
+        let limited = if rounded.abs() > largest { overflowed } else { rounded };
+        *value = if value.is_finite() { limited } else { *value };
     }
 }

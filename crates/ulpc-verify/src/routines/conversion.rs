@@ -26,6 +26,13 @@ pub fn first_wrong(
     if !consecutive || conversion.from.bits() <= 16 {
         return (0..results.len()).find_map(|at| check(at, right_at(at)));
     }
+    // Here every result differs from the last, and nothing rounds.
+    if conversion.from == Format::F32 && conversion.is_exact() {
+        let all_right = all_widened(conversion, &arguments[0], results);
+        return (0..results.len())
+            .take_while(|_| !all_right)
+            .find_map(|at| check(at, right_at(at)));
+    }
     let mut start = 0;
     while start < results.len() {
         let end = start + run_length(&results[start..]);
@@ -36,6 +43,24 @@ pub fn first_wrong(
         start = end;
     }
     None
+}
+
+/// Whether each result is the CPU's own widening of an f32, after the modifiers.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+fn all_widened(conversion: &Conversion, codes: &[u64], results: &[u64]) -> bool {
+    let has = |modifier| conversion.modifiers.contains(&modifier);
+    let least = if has(Modifier::Ftz) { Format::F32.smallest_normal() } else { 0.0 };
+    let most = if has(Modifier::Saturate) { conversion.to.largest() } else { f64::INFINITY };
+    let (relu, is_wide) = (has(Modifier::Relu), conversion.to == Format::F64);
+    let of_f32 = |code: u64| f64::from(f32::from_bits(code as u32));
+    let wrong = codes.iter().zip(results).map(|(&code, &result)| {
+        let x = of_f32(code);
+        let x = if x.abs() < least { 0f64.copysign(x) } else { x };
+        let x = if x.abs() > most { most.copysign(x) } else { x };
+        let x = if relu & (x <= 0.0) { 0.0 } else { x };
+        u64::from(!same(x, if is_wide { f64::from_bits(result) } else { of_f32(result) }))
+    });
+    wrong.fold(0, |any, one| any | one) == 0
 }
 
 /// How many words equal the first.
