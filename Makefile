@@ -11,7 +11,7 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 ULPC := $(TARGET_DIR)/release/ulpc
 LLVM_CONFIG ?= llvm-config-22
 
-.PHONY: build demo test lint certify bench gpu-tools gpu-check
+.PHONY: build demo test lint certify docs bench gpu-tools gpu-check
 
 build:
 	@scripts/install.sh $(BUILD_PACKAGES)
@@ -36,6 +36,11 @@ lint:
 certify:
 	@scripts/install.sh $(CERTIFY_PACKAGES)
 	cargo run --locked --release --bin ulpc-certify -- $(ARGS)
+
+# The page is made from the catalogue that the program was built with, so it follows `certify`.
+docs:
+	@scripts/install.sh $(CERTIFY_PACKAGES)
+	cargo run --locked --release --bin ulpc-certify -- --page docs/functions.md
 
 bench: build gpu-tools
 	@scripts/install.sh $(BENCH_PACKAGES)

@@ -14,13 +14,14 @@ use crate::print_table;
 /// `calls` calls that feed each other, spread evenly over `functions` functions.
 fn chains(calls: usize, functions: usize) -> String {
     let mut text = String::new();
-    for function in FUNCTIONS {
+    let unary = Vec::from_iter(FUNCTIONS.iter().filter(|function| function.ranges.len() == 1));
+    for function in &unary {
         let _ = writeln!(text, "declare float @llvm.fpbuiltin.{}.f32(float)", function.operation);
     }
     for index in 0..functions {
         let _ = writeln!(text, "define float @chain{index}(float %v0) {{");
         for call in 0..calls / functions {
-            let name = FUNCTIONS[(index + call) % FUNCTIONS.len()].operation;
+            let name = unary[(index + call) % unary.len()].operation;
             let _ = writeln!(
                 text,
                 "  %v{} = call float @llvm.fpbuiltin.{name}.f32(float %v{call})",

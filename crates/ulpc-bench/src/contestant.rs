@@ -7,23 +7,26 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
 
+use crate::inputs::Function;
+
 type ArrayLoop = unsafe extern "C" fn(*const f32, *mut f32, usize);
 
-/// The C signature of every loop, given its name.
+/// The C signature of every loop, given its name. Second arguments follow the `n` first ones.
 pub fn signature(name: &str) -> String {
     format!("void {name}(const float *in, float *out, unsigned long n)")
 }
 
 /// A loop in which each call waits for the last one's result. Masking it with a zero that the
 /// compiler cannot see leaves the argument as it was.
-pub fn chained_loop(name: &str, callee: &str) -> String {
+pub fn chained_loop(name: &str, function: &Function, callee: &str) -> String {
     format!(
         "{} {{ static volatile unsigned opaque; unsigned zero = opaque;
            union {{ float value; unsigned bits; }} x, y = {{0}};
            for (unsigned long i = 0; i < n; i++) {{
-             x.value = in[i]; x.bits |= y.bits & zero; out[i] = y.value = {callee}(x.value);
+             x.value = in[i]; x.bits |= y.bits & zero; out[i] = y.value = {};
            }} }}\n",
-        signature(name)
+        signature(name),
+        function.call(callee, "x.value", "in[n + i]")
     )
 }
 
@@ -36,17 +39,18 @@ pub struct Contestant {
     pub name: String,
     /// The error in ULP that it states.
     pub bound: f64,
+    pub arity: usize,
     pub code: Code,
 }
 
 impl Contestant {
     /// The length must be a multiple of 16.
     pub fn run(&self, inputs: &[f32], outputs: &mut [f32]) {
-        assert!(inputs.len() == outputs.len() && inputs.len().is_multiple_of(16));
+        assert!(inputs.len() == self.arity * outputs.len() && outputs.len().is_multiple_of(16));
         match self.code {
             // SAFETY: the loop touches that many values of each slice, and its library is never closed.
             Code::Loaded(code) => unsafe {
-                code(inputs.as_ptr(), outputs.as_mut_ptr(), inputs.len())
+                code(inputs.as_ptr(), outputs.as_mut_ptr(), outputs.len())
             },
             Code::Rust(code) => code(inputs, outputs),
         }

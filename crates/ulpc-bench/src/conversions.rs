@@ -27,7 +27,7 @@ pub fn run(targets: &[&str], python: &Path) -> Result<()> {
     for (size, length) in [("2^16", 1 << 16), ("2^24", 1 << 24)] {
         let mut rows = Vec::new();
         for (format, name) in FORMATS {
-            let inputs = random(Interval::within(format.largest()), length);
+            let inputs = random(&[Interval::within(format.largest())], length);
             let build = |&target| {
                 let text = array_loop("i8", &format!("llvm.fpbuiltin.convert.f32.{format}"));
                 Source { text, form: InputForm::Ll, target }.load(&[])?.ours("array", 0.5)

@@ -18,7 +18,7 @@ pub fn run(target: &str) -> Result<()> {
     let mut rows = Vec::new();
     for (ty, floats) in [("float", 1), ("double", 2)] {
         // Two of these floats side by side are an ordinary double.
-        let operands = random(Interval::within(100.0), 2 * floats * ELEMENTS);
+        let operands = random(&[Interval::within(100.0)], 2 * floats * ELEMENTS);
         for operator in ["+", "*"] {
             let text = format!(
                 "{} {{ const {ty} *a = (const {ty} *)in; {ty} *restrict y = ({ty} *)out;

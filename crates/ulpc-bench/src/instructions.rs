@@ -50,13 +50,16 @@ impl Gpu {
         let (baseline, _) = self.count("bitcast float %x to float", "", self.options()?)?;
         let (mut rows, mut ratios) = (Vec::new(), [Vec::new(), Vec::new()]);
         for function in functions {
-            let callee = format!("float @llvm.fpbuiltin.{}(float %x)", function.operation);
+            let callee = function.call(
+                &format!("float @llvm.fpbuiltin.{}", function.operation),
+                "float %x",
+                "float %second",
+            );
             let measure = |bound: &str, with_domain: bool, library: Option<Library>| {
                 let mut options = Options { library, ..self.options()? };
                 options.contract.set(Field::MaxError, bound)?;
                 if with_domain {
-                    let domain = format!("{}={}", function.operation, function.range);
-                    options.contract.set(Field::Domain, &domain)?;
+                    options.contract.set(Field::Domain, &function.domain())?;
                 }
                 let (count, name) =
                     self.count(&format!("call {callee}"), &format!("declare {callee}"), options)?;
@@ -102,6 +105,7 @@ impl Gpu {
                %thread = call i32 @llvm.{thread}()
                %at = getelementptr float, ptr addrspace(1) %array, i32 %thread
                %x = load volatile float, ptr addrspace(1) %at
+               %second = load volatile float, ptr addrspace(1) %at
                %y = {expression}
                store volatile float %y, ptr addrspace(1) %at
                ret void

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use ulpc_math::Format;
 
+use crate::chart::{self, Point};
 use crate::contestant::Contestant;
 use crate::inputs::{Function, random};
 use crate::ours::{self, BOUNDS, Ours};
@@ -66,11 +67,15 @@ impl Race {
     /// Makes sure that what is timed computes the function. A peer may miss its bound by a little.
     fn check(&self, contestant: &Contestant, inputs: &[f32]) {
         #[repr(align(64))]
-        struct Aligned([f32; 16]);
-        let inputs = Aligned(std::array::from_fn(|index| inputs[index]));
-        let (mut results, mut right) = (Aligned([0.0; 16]), [0.0; 16]);
-        contestant.run(&inputs.0, &mut results.0);
-        (self.function.core_math)(&inputs.0, &mut right);
+        struct Aligned([f32; 32]);
+        let each = inputs.len() / contestant.arity;
+        let inputs = Aligned(std::array::from_fn(|index| {
+            inputs[(index / 16 * each + index % 16) % inputs.len()]
+        }));
+        let (inputs, mut results, mut right) =
+            (&inputs.0[..16 * contestant.arity], Aligned([0.0; 32]), [0.0; 16]);
+        contestant.run(inputs, &mut results.0[..16]);
+        (self.function.core_math)(inputs, &mut right);
         for (result, right) in results.0.into_iter().zip(right) {
             let ulps = f64::from(result - right).abs() / Format::F32.ulp(right.into());
             assert!(
@@ -104,6 +109,23 @@ impl Field {
         self.against_peers("1,024 elements, with a domain", |ours| &ours.with_domain, 1024);
     }
 
+    /// Draws each contestant's time on 1,024 elements against its stated bound.
+    pub fn chart(&self, path: &Path) -> Result<()> {
+        let panel = |race: &Race| {
+            let inputs = random(race.function.ranges, 1024);
+            let all = race.ours.iter().map(|ours| &ours.every_input).chain(&race.peers.array);
+            let times =
+                in_turns(&Vec::from_iter(all.clone().map(|contestant| (contestant, &inputs[..]))));
+            let points = all.zip(times).map(|(c, time)| Point {
+                library: c.name.clone(),
+                bound: c.bound,
+                time,
+            });
+            (race.function.operation.to_string(), points.collect())
+        };
+        chart::draw(path, self.set.name, &Vec::from_iter(self.races.iter().map(panel)))
+    }
+
     pub fn sizes(&self) {
         for (title, length) in
             [("16 elements", 16), ("2^16 elements", 1 << 16), ("2^24 elements", 1 << 24)]
@@ -116,7 +138,7 @@ impl Field {
         let row = |race: &Race| {
             let (name, range) = race.function.rare?;
             let cells =
-                race.against(&race.peers.array, |ours| &ours.every_input, &random(range, 1024));
+                race.against(&race.peers.array, |ours| &ours.every_input, &random(&[range], 1024));
             Some((format!("{}, {name}", race.function.operation), cells))
         };
         self.print_speedups("the rare path", self.races.iter().filter_map(row).collect());
@@ -125,7 +147,7 @@ impl Field {
     pub fn latency(&self) {
         let row = |race: &Race| {
             let (glibc, inputs) =
-                (std::slice::from_ref(&race.peers.chained), random(race.function.range, 1024));
+                (std::slice::from_ref(&race.peers.chained), random(race.function.ranges, 1024));
             (
                 race.function.operation.to_string(),
                 race.against(glibc, |ours| &ours.chained, &inputs),
@@ -137,7 +159,7 @@ impl Field {
     pub fn edges(&self) {
         let row = |race: &Race| {
             let (clean, mixed) = (
-                random(race.function.range, UNPREDICTABLE),
+                random(race.function.ranges, UNPREDICTABLE),
                 race.function.with_edges(UNPREDICTABLE),
             );
             let slowdowns = race.ours.iter().map(|ours| {
@@ -155,7 +177,8 @@ impl Field {
 
     fn against_peers(&self, title: &str, pick: Pick, length: usize) {
         let row = |race: &Race| {
-            let cells = race.against(&race.peers.array, pick, &random(race.function.range, length));
+            let cells =
+                race.against(&race.peers.array, pick, &random(race.function.ranges, length));
             (race.function.operation.to_string(), cells)
         };
         self.print_speedups(title, self.races.iter().map(row).collect());

@@ -1,5 +1,6 @@
 //! Times ulpc beside the fastest peer that meets the same contract. docs/speed.md has the method.
 
+mod chart;
 mod compiler;
 mod contestant;
 mod conversions;
@@ -10,6 +11,7 @@ mod kernels;
 mod ours;
 mod peers;
 mod timing;
+mod variants;
 
 use std::path::PathBuf;
 
@@ -35,6 +37,8 @@ enum Section {
     Rare,
     /// One call after another, each waiting for the last
     Latency,
+    /// Other directions, the 16-bit formats, the activations, and a sine beside a cosine
+    Variants,
     /// The time and memory of `ulpc compile`
     Compiler,
     /// Instruction counts beside libdevice and OCML
@@ -53,6 +57,9 @@ struct Arguments {
     /// The ulpc program, for the compiler section
     #[arg(long)]
     ulpc: PathBuf,
+    /// Draw speed against error into this SVG file, for the last of the targets
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Only these sections
     #[arg(long, value_delimiter = ',')]
     sections: Vec<Section>,
@@ -87,7 +94,11 @@ fn main() -> Result<()> {
         if wanted(&arguments.sections, Section::Directed) {
             directed::run(set.target)?;
         }
+        if wanted(&arguments.sections, Section::Variants) {
+            variants::run(set.target, &functions)?;
+        }
         let field = Field::new(set, &functions, &arguments.peers)?;
+        arguments.chart.as_deref().map(|path| field.chart(path)).transpose()?;
         let sections: [(Section, &dyn Fn()); 5] = [
             (Section::Main, &|| field.main()),
             (Section::Edges, &|| field.edges()),

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use ulpc_llvm::{Input, InputForm, Options, OutputForm, Target, compile};
+use ulpc_math::Operation;
 use ulpc_math::contract::Field;
 
 use crate::contestant::{Contestant, Loaded, chained_loop, signature};
@@ -66,24 +67,32 @@ pub fn array_loop(result: &str, function: &str) -> String {
 
 impl Loaded {
     pub fn ours(self, symbol: &str, bound: f64) -> Result<Contestant> {
-        Ok(Contestant { name: "ulpc".into(), bound, code: self.array_loop(symbol)? })
+        Ok(Contestant { name: "ulpc".into(), bound, arity: 1, code: self.array_loop(symbol)? })
     }
 }
 
 pub fn build(function: &Function, bound: f64, target: &str) -> Result<Ours> {
-    let (name, range) = (function.operation, function.range);
+    // The C library has no rsqrt, but OpenCL's name for it is known.
+    let (name, arity) = match function.operation {
+        Operation::Rsqrt => ("__spirv_ocl_rsqrt".into(), 1),
+        operation => (format!("{operation}f"), operation.arity()),
+    };
     let text = format!(
-        "#include <math.h>\n{} {{ for (unsigned long i = 0; i < n; i++) out[i] = {name}f(in[i]); }}\n{}",
+        "float {};\n{} {{ for (unsigned long i = 0; i < n; i++) out[i] = {}; }}\n{}",
+        function.call(&name, "float", "float"),
         signature("array"),
-        chained_loop("chained", &format!("{name}f"))
+        function.call(&name, "in[i]", "in[n + i]"),
+        chained_loop("chained", function, &name)
     );
     let source = Source { text, form: InputForm::C, target };
-    let (error, domain) = (bound.to_string(), format!("{name}={range}"));
+    let (error, domain) = (bound.to_string(), function.domain());
     let contract = [(Field::MaxError, &*error), (Field::Domain, &domain)];
     let unrestricted = source.load(&contract[..1])?;
+    let ours =
+        |loaded: Loaded, symbol| anyhow::Ok(Contestant { arity, ..loaded.ours(symbol, bound)? });
     Ok(Ours {
-        every_input: unrestricted.ours("array", bound)?,
-        with_domain: source.load(&contract)?.ours("array", bound)?,
-        chained: unrestricted.ours("chained", bound)?,
+        every_input: ours(unrestricted, "array")?,
+        with_domain: ours(source.load(&contract)?, "array")?,
+        chained: ours(unrestricted, "chained")?,
     })
 }

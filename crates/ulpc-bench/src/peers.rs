@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use ulpc_llvm::llvm_tool;
+use ulpc_math::Operation;
 
 use crate::contestant::{Code, Contestant, Loaded, chained_loop, signature};
 use crate::inputs::Function;
@@ -38,6 +39,16 @@ pub const INSTRUCTION_SETS: &[InstructionSet] = &[
     },
 ];
 
+/// The prefix, the suffix and the bound. Its fast sine and cosine are left out, as their bound
+/// holds only within ±30, and is partly absolute. `u05` is not correct rounding.
+const SLEEF_GRADES: [(&str, &str, f64); 5] = [
+    ("", "u05", 0.5001),
+    ("", "u10", 1.0),
+    ("", "u15", 1.5),
+    ("", "u35", 3.5),
+    ("fast", "u3500", 350.0),
+];
+
 pub struct Peers {
     pub array: Vec<Contestant>,
     /// glibc's scalar function.
@@ -50,28 +61,38 @@ pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result
     let sleef = Loaded::open(&folder.join("libsleef.so"), true)?;
     let libmvec = Loaded::open(Path::new("libmvec.so.1"), true)?;
 
-    let (name, lanes) = (function.operation, set.lanes);
+    let (name, lanes, arity) = (function.operation, set.lanes, function.ranges.len());
+    let in_svml = if name == Operation::Rsqrt { "invsqrt".into() } else { name.to_string() };
     // The symbols of one instruction set, so that no dispatcher can disfavour this CPU.
     let of_svml = [("_cr", 0.5), ("_ha", 1.0), ("", 4.0), ("_ep", 4096.0)].map(|(grade, bound)| {
-        ("SVML", svml, format!("__svml_{name}f{lanes}{grade}_{}", set.svml), bound)
+        ("SVML", svml, format!("__svml_{in_svml}f{lanes}{grade}_{}", set.svml), bound)
     });
-    let of_sleef = [("u10", 1.0), ("u35", 3.5)].map(|(grade, bound)| {
-        ("SLEEF", sleef, format!("Sleef_{name}f{lanes}_{grade}{}", set.sleef), bound)
+    let of_sleef = SLEEF_GRADES.map(|(prefix, grade, bound)| {
+        ("SLEEF", sleef, format!("Sleef_{prefix}{name}f{lanes}_{grade}{}", set.sleef), bound)
     });
-    let of_libmvec = ("libmvec", libmvec, format!("_ZGV{}N{lanes}v_{name}f", set.libmvec), 4.0);
+    let of_libmvec = (
+        "libmvec",
+        libmvec,
+        format!("_ZGV{}N{lanes}{}_{name}f", set.libmvec, "v".repeat(arity)),
+        4.0,
+    );
     let all = of_svml.into_iter().chain(of_sleef).chain([of_libmvec]);
-    let entries: Vec<_> = all.filter(|(_, library, symbol, _)| library.exports(symbol)).collect();
+    let is_narrow = |symbol: &str| symbol.starts_with("Sleef_fast") && name != Operation::Pow;
+    let entries: Vec<_> = all
+        .filter(|(_, library, symbol, _)| library.exports(symbol) && !is_narrow(symbol))
+        .collect();
 
     let mut source = format!(
-        "#include <math.h>\ntypedef float V __attribute__((vector_size({})));\n",
+        "#define _GNU_SOURCE\n#include <math.h>\n#define rsqrtf 1 / sqrtf\ntypedef float V __attribute__((vector_size({})));\n",
         4 * lanes
     );
-    source += &chained_loop("chained", &format!("{name}f"));
+    source += &chained_loop("chained", function, &format!("{name}f"));
     for (_, _, symbol, _) in &entries {
         source += &format!(
-            "V {symbol}(V);\n{} {{ for (unsigned long i = 0; i < n; i += {lanes}) \
-             *(V *)(out + i) = {symbol}(*(const V *)(in + i)); }}\n",
-            signature(&format!("loop{symbol}"))
+            "V {};\n{} {{ for (unsigned long i = 0; i < n; i += {lanes}) *(V *)(out + i) = {}; }}\n",
+            function.call(symbol, "V", "V"),
+            signature(&format!("loop{symbol}")),
+            function.call(symbol, "*(const V *)(in + i)", "*(const V *)(in + n + i)")
         );
     }
     let loops = compile(&source, set.target)?;
@@ -79,12 +100,14 @@ pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result
     let mut array = vec![Contestant {
         name: "CORE-MATH".into(),
         bound: 0.5,
+        arity,
         code: Code::Rust(function.core_math),
     }];
     for (name, _, symbol, bound) in entries {
         array.push(Contestant {
             name: name.into(),
             bound,
+            arity,
             code: loops.array_loop(&format!("loop{symbol}"))?,
         });
     }
@@ -93,6 +116,7 @@ pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result
         chained: Contestant {
             name: "glibc".into(),
             bound: 1.0,
+            arity,
             code: loops.array_loop("chained")?,
         },
     })

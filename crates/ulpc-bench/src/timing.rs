@@ -15,13 +15,14 @@ pub type Entry<'a> = (&'a Contestant, &'a [f32]);
 
 /// Each entry's least nanoseconds per element. All must have as many arguments.
 pub fn in_turns(entries: &[Entry]) -> Vec<f64> {
-    let length = entries[0].1.len();
+    let (arguments, length) = (entries[0].1.len(), entries[0].1.len() / entries[0].0.arity);
     let page = ALIGNMENT / size_of::<f32>();
-    let mut memory = vec![1.0; 2 * length + 3 * page];
+    let mut memory = vec![1.0; arguments + length + 3 * page];
     let start = memory.as_ptr().align_offset(ALIGNMENT);
     // Half a page apart, so that no load seems to depend on a recent store.
-    let (inputs, outputs) = memory[start..].split_at_mut(length.next_multiple_of(page) + page / 2);
-    let (inputs, outputs) = (&mut inputs[..length], &mut outputs[..length]);
+    let (inputs, outputs) =
+        memory[start..].split_at_mut(arguments.next_multiple_of(page) + page / 2);
+    let (inputs, outputs) = (&mut inputs[..arguments], &mut outputs[..length]);
 
     let repeats = ELEMENTS_PER_ROUND.div_ceil(length);
     let mut least = vec![Duration::MAX; entries.len()];

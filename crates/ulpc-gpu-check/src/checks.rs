@@ -68,7 +68,7 @@ pub fn run(gpu: &Gpu, folder: &Path, check: &Check, inputs: &Inputs) -> Result<O
 
     let sample = check.samples.iter().map(|name| words(name)).collect::<Result<Vec<_>>>()?;
     if let (Inputs::Given(values), Some(_)) = (inputs, function) {
-        tally.run(gpu, &apply, std::slice::from_ref(values), function)?;
+        tally.run(gpu, &apply, &vec![values.clone(); sample.len()], function)?;
     } else {
         let results = tally.run(gpu, &apply, &sample, function)?;
         if check.has_results {
@@ -86,7 +86,14 @@ pub fn run(gpu: &Gpu, folder: &Path, check: &Check, inputs: &Inputs) -> Result<O
     for run in
         (0..(1 << 32) / RUN).filter(|_| matches!(inputs, Inputs::Every) && function.is_some())
     {
-        let arguments = [Vec::from_iter(((run * RUN) as u64..).take(RUN))];
+        // A second argument is scattered over the f32 too.
+        let column = |factor: &u32| {
+            Vec::from_iter(
+                (run * RUN..(run + 1) * RUN).map(|x| (x as u32).wrapping_mul(*factor).into()),
+            )
+        };
+        let arguments: Vec<Vec<u64>> =
+            [1, 0x9E37_79B9][..sample.len()].iter().map(column).collect();
         let results = tally.run(gpu, &apply, &arguments, function)?;
         if let Some(&expected) = check.digests.get(run) {
             let shares = arguments[0]
@@ -127,10 +134,13 @@ impl Tally {
     ) -> Result<Vec<u64>> {
         let (results, _) = gpu.run(kernel, arguments)?;
         self.inputs += results.len() as u64;
-        if let Some(function) = function.map(in_f64) {
-            let judged = arguments[0].par_iter().zip(&results).map(|(&input, &result)| {
-                let [x, y] = [input, result].map(|word| f32::from_bits(word as u32));
-                (error(y, function(x.into())), x)
+        if let Some(function) = function {
+            let float = |word: u64| f32::from_bits(word as u32);
+            let judged = results.par_iter().enumerate().map(|(index, &result)| {
+                let [x, y] = [0, arguments.len() - 1].map(|column| arguments[column][index]);
+                let y =
+                    if function == Operation::Powi { (y as i32).into() } else { float(y).into() };
+                (error(float(result), in_f64(function)(float(x).into(), y)), float(x))
             });
             self.worst = judged.reduce(|| self.worst, |a, b| if b.0 > a.0 { b } else { a });
         }
@@ -157,7 +167,7 @@ fn picoseconds(gpu: &Gpu, repeat: &Kernel, sample: &[Vec<u64>], is_function: boo
     let threads = 64 * sample[0].len().min(CAPACITY / 64);
     let everyday = |index: usize| (0.1 + (index * 7919 % 4096) as f32 / 1400.0).to_bits().into();
     let arguments: Vec<Vec<u64>> = match is_function {
-        true => vec![(0..threads).map(everyday).collect()],
+        true => vec![(0..threads).map(everyday).collect(); sample.len()],
         false => sample
             .iter()
             .map(|words| words.iter().copied().cycle().take(threads).collect())

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ulpc_math::contract::{Exceptions, Rounding};
+use ulpc_math::contract::{Contract, Exceptions, Rounding};
 use ulpc_math::graph::Vendor;
 use ulpc_math::library::Library;
 use ulpc_math::routines::Conversion;
@@ -50,23 +50,34 @@ impl<'a> Chooser<'a> {
         Self { library, known: HashMap::new() }
     }
 
-    pub fn plan(&mut self, site: &Site, target: &Target) -> Result<Rc<Plan>, String> {
+    /// `partner` is the contract of a cosine of the same value if `site` is a sine, or the reverse.
+    pub fn plan(
+        &mut self,
+        site: &Site,
+        partner: Option<&Contract>,
+        target: &Target,
+    ) -> Result<Rc<Plan>, String> {
         let Site { operation, format, source, spelling, packing, contract, types, .. } = site;
         let elements: Vec<_> =
             types.iter().map(|ty| (ty.element(), ty.shape() == Shape::Scalable)).collect();
         let (cpu, features) = (&target.cpu, &target.features);
         let key = format!(
-            "{operation}{format}{source:?}{spelling:?}{packing:?}{elements:?}{contract:?}{cpu}{features}"
+            "{operation}{format}{source:?}{spelling:?}{packing:?}{elements:?}{contract:?}{partner:?}{cpu}{features}"
         );
         if !self.known.contains_key(&key) {
-            let plan = decide(site, Selector { library: self.library, ..target.selector() })?;
+            let plan =
+                decide(site, partner, Selector { library: self.library, ..target.selector() })?;
             self.known.insert(key.clone(), Rc::new(plan));
         }
         Ok(self.known[&key].clone())
     }
 }
 
-fn decide(site: &Site, selector: Selector<'_, 'static>) -> Result<Plan, String> {
+fn decide(
+    site: &Site,
+    partner: Option<&Contract>,
+    selector: Selector<'_, 'static>,
+) -> Result<Plan, String> {
     let Site { operation, format, ref contract, .. } = *site;
     let select =
         |operation| selector.select(operation, format, contract).map_err(|unmet| unmet.to_string());
@@ -102,11 +113,17 @@ fn decide(site: &Site, selector: Selector<'_, 'static>) -> Result<Plan, String> 
             Ok(choice) if matches!(choice.implementation, Implementation::Symbols(_)) => {
                 Plan::One(choice)
             }
-            _ => Plan::Pair([select(Operation::Sin)?, select(Operation::Cos)?]),
+            _ => Plan::Pair(match selector.sine_and_cosine(format, [contract; 2]) {
+                Some(pair) => pair,
+                None => [select(Operation::Sin)?, select(Operation::Cos)?],
+            }),
         },
-        _ => Plan::One(
-            select(operation).or_else(|unmet| with_own_vendor(site, selector).ok_or(unmet))?,
-        ),
+        _ => Plan::One(match partner.and_then(|partner| beside(site, partner, selector)) {
+            Some(choice) => choice,
+            None => {
+                select(operation).or_else(|unmet| with_own_vendor(site, selector).ok_or(unmet))?
+            }
+        }),
     };
     let wide_exponent =
         operation == Operation::Powi && matches!(site.types[1].element(), Element::Integer(33..));
@@ -117,6 +134,17 @@ fn decide(site: &Site, selector: Selector<'_, 'static>) -> Result<Plan, String> 
         );
     }
     Ok(plan)
+}
+
+/// The site's half of the cheapest pair of a sine and a cosine.
+fn beside(
+    site: &Site,
+    partner: &Contract,
+    selector: Selector<'_, 'static>,
+) -> Option<Choice<'static>> {
+    let (own, mut contracts) = (usize::from(site.operation == Operation::Cos), [partner; 2]);
+    contracts[own] = &site.contract;
+    selector.sine_and_cosine(site.format, contracts)?.into_iter().nth(own)
 }
 
 /// A call that already names a vendor's function has asked for that library.

@@ -31,8 +31,15 @@ pub fn add_runtime(module: &Module, target: &Target) -> Result<(), String> {
         if (used.contains(&from) || used.contains(&to)) && module.function(name).is_none() {
             let ports = &Ports { result: result.into(), parameters: vec![parameter.into()] };
             let code = Code::Graph(Routine::Conversion(Conversion::nearest(from, to)).graph());
-            let definition =
-                Definition { name, ports, shape: Shape::Scalar, count: 1, target, attributes: "" };
+            let definition = Definition {
+                name,
+                ports,
+                shape: Shape::Scalar,
+                count: 1,
+                shares_steps: false,
+                target,
+                attributes: "",
+            };
             text += &definition
                 .of(&code, &mut BTreeSet::new())
                 .replace("\ndefine ", "\ndefine weak hidden ");

@@ -18,9 +18,10 @@ pub struct HostKernel {
 }
 
 impl HostKernel {
-    /// For a graph of one f32.
-    pub fn compile(graph: &Graph, target: &Target) -> Result<Self, Error> {
-        Self::load(graph, &Ports::uniform("float", 1), vec![4, 4], target).map_err(Error)
+    /// For a graph of `arity` 32-bit arguments and a float result.
+    pub fn compile(graph: &Graph, arity: usize, target: &Target) -> Result<Self, Error> {
+        let result = graph.result_type().bits() as usize / 8;
+        Self::compile_on_codes(graph, &[vec![4; arity], vec![result]].concat(), target)
     }
 
     /// For any graph. `sizes` are those of its arguments and then its result, in bytes.
@@ -49,6 +50,7 @@ impl HostKernel {
             ports,
             shape: Shape::Vector(lanes),
             count,
+            shares_steps: false,
             target,
             attributes: "alwaysinline",
         };

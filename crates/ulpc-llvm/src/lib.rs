@@ -37,6 +37,7 @@ mod loops;
 mod lower;
 mod materialise;
 mod output;
+mod partners;
 mod pipeline;
 mod placeholder;
 mod report;

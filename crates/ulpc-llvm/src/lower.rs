@@ -8,6 +8,7 @@ use ulpc_math::select::{Choice, Implementation};
 use crate::choose::{Chooser, Plan};
 use crate::ffi::{Module, Value};
 use crate::find::{Findings, Site, Source, Spelling};
+use crate::partners::partners;
 use crate::placeholder::Placeholders;
 use crate::rewrite::Rewriter;
 use crate::target::FunctionTargets;
@@ -43,9 +44,11 @@ pub fn lower<'m>(
                 &mut rewriter.generated,
             );
         }
-        for site in sites {
+        for (partner, site) in partners(&sites).into_iter().zip(sites) {
             let place = format!("{}: in `{name}`", site.location);
-            let plan = chooser.plan(&site, &target).map_err(|cause| Error::at(&place, cause))?;
+            let plan = chooser
+                .plan(&site, partner.as_ref(), &target)
+                .map_err(|cause| Error::at(&place, cause))?;
             let left_strict =
                 site.contract.exceptions == Exceptions::Strict && !site.operation.is_arithmetic();
             if left_strict && site.contract.asked_at == Some(Level::CommandLine) {

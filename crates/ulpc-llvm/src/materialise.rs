@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use crate::emit::{Code, Definition, Ports, quoted};
-use crate::ffi::{Block, Module, Shape, Type, Value};
+use crate::emit::{Code, Definition, Ports, helpers, quoted};
+use crate::ffi::{Block, Module, Opcode, Shape, Type, Value};
 use crate::generated::Generated;
 use crate::loops::loops_of;
 use crate::placeholder::{Named, Placeholders, VARIANTS, list_variants, widened};
-use crate::target::{FunctionTargets, Target};
+use crate::target::{Architecture, FunctionTargets, Target};
 
 /// The most vectors that share a guard.
 const LARGEST_GROUP: usize = 8;
@@ -32,9 +32,13 @@ struct Group<'m> {
     in_loop: bool,
 }
 
-impl Group<'_> {
+impl<'m> Group<'m> {
+    fn argument(&self) -> Value<'m> {
+        self.calls[0].operands()[0]
+    }
+
     fn is_scalar(&self) -> bool {
-        self.calls[0].operands()[0].ty().shape() == Shape::Scalar
+        self.argument().ty().shape() == Shape::Scalar
     }
 }
 
@@ -60,7 +64,10 @@ pub fn materialise<'m>(
             Afterwards::Inline if !function.has_flag("strictfp") => worth_inlining(&groups),
             _ => HashSet::new(),
         };
-        for (index, group) in groups.iter().enumerate() {
+        let mut takers: HashMap<Value, usize> = HashMap::new();
+        groups.iter().for_each(|group| *takers.entry(group.argument()).or_default() += 1);
+        let sharing = Vec::from_iter(groups.iter().map(|group| takers[&group.argument()] > 1));
+        for (index, (group, shares_steps)) in groups.iter().zip(sharing).enumerate() {
             let attributes = match afterwards {
                 _ if inlined.contains(&index) => "alwaysinline",
                 Afterwards::Inline => "noinline",
@@ -68,14 +75,27 @@ pub fn materialise<'m>(
                 Afterwards::UserPipeline => "noinline speculatable",
             };
             let mut define = |types, count| {
-                define(&mut generated, &group.named, types, count, &target, attributes)
+                define(
+                    &mut generated,
+                    &group.named,
+                    types,
+                    (count, shares_steps),
+                    &target,
+                    attributes,
+                )
             };
             let types = (
                 group.calls[0].ty(),
                 Vec::from_iter(group.calls[0].operands().into_iter().map(Value::ty)),
             );
             if group.calls.len() > 1 && inlined.contains(&index) {
-                call_once(&group.calls, define(types, group.calls.len()));
+                // Else x86 spills vectors across cache lines, in some runs and not in others.
+                if target.architecture == Architecture::X86 {
+                    function.set_attribute("stackrealign", "");
+                }
+                let function = define(types, group.calls.len());
+                prefetch(&mut generated, group, &target);
+                call_once(&group.calls, function);
                 continue;
             }
             let offers_variant = afterwards == Afterwards::UserPipeline
@@ -164,13 +184,13 @@ fn define<'m>(
     generated: &mut Generated<'m>,
     named: &Named,
     (result, parameters): (Type<'m>, Vec<Type<'m>>),
-    count: usize,
+    (count, shares_steps): (usize, bool),
     target: &Target,
     attributes: &str,
 ) -> Value<'m> {
     let (ports, shape) = (&Ports::of(result, &parameters), parameters[0].shape());
     let key = format!(
-        "{attributes} {} {} {} {}",
+        "{attributes} {} {} {} {} {shares_steps}",
         ports.result, target.cpu, target.features, target.flushes
     );
     let result = if count > 1 { result.tuple(count) } else { result };
@@ -179,10 +199,34 @@ fn define<'m>(
         result,
         &parameters.repeat(count),
         |name, declarations| {
-            Definition { name, ports, shape, count, target, attributes }
+            Definition { name, ports, shape, count, shares_steps, target, attributes }
                 .of(&named.code, declarations)
         },
     )
+}
+
+/// A short kernel takes an array faster than the CPU's own prefetching brings it from memory.
+fn prefetch<'m>(generated: &mut Generated<'m>, group: &Group<'m>, target: &Target) {
+    const MOST_CYCLES: f64 = 6.0;
+    let Code::Graph(graph) = &group.named.code else { return };
+    let is_short = target.capabilities().cost(graph).is_some_and(|cycles| cycles <= MOST_CYCLES);
+    let loads = group.calls[0].operands().into_iter().filter(|argument| {
+        is_short
+            && group.in_loop
+            && argument.is_instruction()
+            && argument.opcode() == Opcode::LLVMLoad
+    });
+    for load in loads {
+        let (address, ty) = (load.operands()[0], load.ty());
+        let bytes = group.calls.len()
+            * ty.shape().lanes()
+            * ty.format().map_or(0, |f| f.bits() as usize / 8);
+        let helper =
+            generated.helper(&format!("prefetch{bytes}"), ty.void(), &[address.ty()], |_| {
+                helpers::prefetch(address.ty(), bytes)
+            });
+        group.calls[0].insert_call(helper, &[address]);
+    }
 }
 
 /// Replaces `calls` with one call of `function`, which takes all their arguments.

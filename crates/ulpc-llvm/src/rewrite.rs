@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ulpc_math::contract::{Exceptions, Level};
-use ulpc_math::routines::Conversion;
+use ulpc_math::contract::{Exceptions, Level, Rounding};
+use ulpc_math::routines::{Conversion, Routine};
 use ulpc_math::select::{Choice, Implementation};
 use ulpc_math::{Format, Operation};
 
@@ -116,7 +116,7 @@ impl<'m> Rewriter<'m> {
             }
             _ if site.operation == Operation::Sincos => self.sincos(site, plan, at, &arguments),
             _ => self.calculate(
-                site.operation,
+                (site.operation, site.contract.rounding),
                 site.instruction.ty(),
                 &plan.choices()[0],
                 at,
@@ -131,7 +131,7 @@ impl<'m> Rewriter<'m> {
     /// Widens the arguments to the choice's format, applies it, and rounds to `result`.
     fn calculate(
         &mut self,
-        operation: Operation,
+        (operation, rounding): (Operation, Rounding),
         result: Type<'m>,
         choice: &Choice,
         at: Place<'m, '_>,
@@ -158,8 +158,12 @@ impl<'m> Rewriter<'m> {
             ),
         };
         let arguments: Vec<_> = arguments.into_iter().map(prepare).collect();
-        let computed = self.apply(at, operation, choice, wide, &arguments);
-        self.cast(at, computed, result)
+        let (own, rounding) = match choice.implementation {
+            Implementation::Kernel(kernel) => (wide.with_format(kernel.result_format()), rounding),
+            _ => (wide, Rounding::Nearest),
+        };
+        let computed = self.apply(at, operation, choice, own, &arguments);
+        self.round(at, computed, result, rounding)
     }
 
     fn sincos(
@@ -176,8 +180,9 @@ impl<'m> Rewriter<'m> {
                 let pair = self.apply(at, Operation::Sincos, both, wide.ty().tuple(2), &[wide]);
                 [0, 1].map(|part| self.cast(at, at.before.insert_extract(pair, part), ty))
             }
-            choices => [(Operation::Sin, 0), (Operation::Cos, 1)]
-                .map(|(part, index)| self.calculate(part, ty, &choices[index], at, vec![angle])),
+            choices => [(Operation::Sin, 0), (Operation::Cos, 1)].map(|(part, index)| {
+                self.calculate((part, site.contract.rounding), ty, &choices[index], at, vec![angle])
+            }),
         };
         let pair = pair.map(|value| match site.contract.must_flush() {
             true => self.helper(at, "flush", ty, &[value], |_| helpers::flush(ty)),
@@ -235,10 +240,27 @@ impl<'m> Rewriter<'m> {
 
     /// `value` in another of LLVM's float types, rounded to nearest.
     fn cast(&mut self, at: Place<'m, '_>, value: Value<'m>, to: Type<'m>) -> Value<'m> {
+        self.round(at, value, to, Rounding::Nearest)
+    }
+
+    fn round(
+        &mut self,
+        at: Place<'m, '_>,
+        value: Value<'m>,
+        to: Type<'m>,
+        rounding: Rounding,
+    ) -> Value<'m> {
         match (value.ty().element(), to.element()) {
             (Element::Float(from), Element::Float(format)) if from != format => {
-                let choice =
-                    at.target.selector().conversion(&Conversion::nearest(from, format), false);
+                let conversion = Conversion { rounding, ..Conversion::nearest(from, format) };
+                // An instruction could flush a subnormal bf16 with the f32 that holds it.
+                let choice = match at.target.flushes && [from, format].contains(&Format::Bf16) {
+                    true => Choice::exact(
+                        Implementation::Routine(Routine::Conversion(conversion)),
+                        format,
+                    ),
+                    false => at.target.selector().conversion(&conversion, false),
+                };
                 self.apply(at, Operation::Convert, &choice, to, &[value])
             }
             _ => value,

@@ -13,7 +13,8 @@ use crate::request::{Request, Rows};
 #[serde(default, deny_unknown_fields)]
 pub struct Catalogue {
     pub constants: Vec<Constants>,
-    /// By rung: the inputs that its accurate pass misrounds, each with its right result.
+    /// By rung: the arguments that its accurate pass misrounds, each row ending in an f64 that
+    /// rounds as the exact result does.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub exceptions: BTreeMap<String, Vec<HexRow>>,
     /// By kernel name.
@@ -40,10 +41,14 @@ pub struct Certificate {
     pub hash: String,
     pub evidence: Evidence,
     pub inputs: u64,
-    /// In ULP. 0.5 means that every result was the correctly rounded one.
+    /// How many more came from lists of the inputs that are hardest to round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hard_inputs: Option<u64>,
+    /// In ULP. 0.5 means correctly rounded. Where the inputs were sampled, it is the recipe's
+    /// error budget.
     pub bound: f64,
     pub absolute_bound: f64,
-    /// The worst input, the kernel's result for it, and the exact value rounded to f64.
+    /// The worst arguments, the kernel's result for them, and the exact value rounded to f64.
     pub worst: HexRow,
 }
 
@@ -107,11 +112,6 @@ impl Catalogue {
 
     pub fn answer(&self, request: &Request) -> Option<Rows> {
         Some(self.constants_for(request)?.rows.iter().map(|row| row.0.clone()).collect())
-    }
-
-    pub fn exceptions_of(&self, rung: &str) -> Vec<(f32, f32)> {
-        let rows = self.exceptions.get(rung).into_iter().flatten();
-        rows.filter_map(|row| Some((*row.0.first()? as f32, *row.0.get(1)? as f32))).collect()
     }
 }
 

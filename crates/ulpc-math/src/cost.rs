@@ -23,27 +23,34 @@ impl Capabilities {
     }
 
     /// For one vector of f32. The model core sustains three vector operations a cycle, of which
-    /// two may multiply.
+    /// two may multiply, beside a unit that divides and takes roots.
     fn cpu_cycles(self, graph: &Graph) -> f64 {
-        const DIVISION_OPERATIONS: f64 = 4.0;
         const GATHER_OPERATIONS: f64 = 12.0;
-        let (mut operations, mut multiplies) = (0.0, 0.0);
+        let (mut operations, mut multiplies, mut divider) = (0.0, 0.0, 0.0);
         for node in graph.common_path() {
             let registers = f64::from(widest_bits(graph, node).div_ceil(32));
             operations += registers
                 * match &node.op {
                     Op::Argument(_) | Op::Constant(_) | Op::Bitcast | Op::Neg => 0.0,
                     Op::Lookup(table) if table.len() > self.register_table => GATHER_OPERATIONS,
+                    // AVX2 on AMD's CPUs, and NEON, take more than twice as long over one.
+                    Op::Lookup(table) if table.len() > 4 && self.register_table == 8 => 2.25,
                     // A permute of two registers overwrites an operand, which costs a copy.
                     Op::Lookup(table) if table.len() > 16 => 1.5,
-                    Op::Div => DIVISION_OPERATIONS,
                     _ => 1.0,
                 };
             if matches!(node.op, Op::Mul | Op::Fma) {
                 multiplies += registers;
             }
+            divider += match (&node.op, node.ty) {
+                (Op::Div, Type::F32) => 3.5,
+                (Op::Sqrt, Type::F32) => 5.0,
+                (Op::Div, _) => 9.0,
+                (Op::Sqrt, _) => 18.0,
+                _ => 0.0,
+            };
         }
-        let (all_ports, multipliers) = (operations / 3.0, multiplies / 2.0);
+        let (all_ports, multipliers) = (operations / 3.0, f64::max(multiplies / 2.0, divider));
         // Work beside the bottleneck is never quite free.
         f64::max(all_ports, multipliers) * 0.8 + f64::min(all_ports, multipliers) * 0.2
     }
@@ -59,7 +66,7 @@ fn gpu_cycles(graph: &Graph) -> f64 {
             Op::Estimate(_) => 2.0,
             Op::Guard | Op::Rare => 3.0,
             Op::Lookup(_) => 4.0,
-            Op::Div => 10.0,
+            Op::Div | Op::Sqrt => 10.0,
             _ => 1.0,
         };
         if widest_bits(graph, node) == 64 { slots * F64_SLOWDOWN } else { slots }

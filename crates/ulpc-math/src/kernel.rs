@@ -2,11 +2,15 @@
 
 use std::sync::OnceLock;
 
-use crate::catalogue::{Catalogue, Certificate};
-use crate::graph::{Builder, ConstantSource, Form, Graph};
-use crate::recipes::{RECIPES, Recipe, Rung};
+use crate::catalogue::{Catalogue, Certificate, Evidence, HexRow};
+use crate::contract::CORRECTLY_ROUNDED;
+use crate::graph::{Builder, ConstantSource, Form, Graph, Type, Value};
+use crate::parts::rounding::to_odd;
+use crate::recipes::{Build, FORMATS, RECIPES, Recipe, Rung};
 use crate::{Format, Interval, Operation};
 
+/// Its graph takes f32 values, whatever the format, and an i32 for the exponent of `powi`. Where
+/// its result is wider than the format, a conversion in the contract's direction follows.
 #[derive(Debug)]
 pub struct Kernel {
     pub name: String,
@@ -16,6 +20,8 @@ pub struct Kernel {
     pub format: Format,
     /// The error in ULP that the recipe was written to stay within.
     pub goal: f64,
+    /// Whether its result rounds as the exact one does in every direction.
+    pub directed: bool,
     /// `None` if the kernel takes every input.
     pub domain: Option<Interval>,
     pub graph: Graph,
@@ -33,28 +39,41 @@ impl Kernel {
         constants: ConstantSource,
         catalogue: &Catalogue,
     ) -> Option<Self> {
-        let (operation, format) = (recipe.operation, Format::F32);
+        let (operation, &Rung { format, goal, directed, .. }) = (recipe.operation, rung);
         let rung_name = format!("{operation}.{format}.{}", rung.name());
-        let exceptions = catalogue.exceptions_of(&rung_name);
-        let builder = Builder::new(constants, rung.arithmetic, form, &exceptions);
-        let graph = builder.finish((rung.build)(builder.argument(0))?);
+        let builder = Builder::new(constants, rung.arithmetic, form)
+            .rounding_correctly(goal == CORRECTLY_ROUNDED);
+        let exceptions = catalogue.exceptions.get(&rung_name).into_iter().flatten();
+        let accurate = exceptions
+            .fold((recipe.accurate)(builder.wide_argument(0))?, |y, row| except(operation, row, y));
+        // A second rounding follows for a 16-bit format, which this one must not mislead.
+        let narrow = if format == Format::F32 { accurate.to() } else { to_odd(accurate) };
+        builder.set_accurate_pass(narrow, accurate);
+        let graph = match &rung.build {
+            Build::Narrow(build) => builder.finish(build(builder.argument(0))?),
+            Build::Wide(build) => builder.finish(build(builder.argument(0))?),
+        };
 
         let (name, domain) = match form {
             Form::Guarded => (rung_name.clone(), None),
-            Form::Core => (format!("{rung_name}.core"), Some(rung.core.rounded_outward(format))),
+            Form::Core => {
+                (format!("{rung_name}.core"), Some(rung.core.rounded_outward(Format::F32)))
+            }
         };
+        let purpose = if directed { "in every direction" } else { "to nearest" };
         let hash = graph.hash(&match domain {
-            Some(domain) => format!("{operation} on {domain}"),
-            None => operation.to_string(),
+            Some(domain) => format!("{format} {operation} {purpose} on {domain}"),
+            None => format!("{format} {operation} {purpose}"),
         });
         let certificate = catalogue.certificates.get(&name).filter(|c| c.hash == hash).cloned();
-        let goal = rung.goal;
+        let rung = rung_name;
         Some(Self {
             name,
-            rung: rung_name,
+            rung,
             operation,
             format,
             goal,
+            directed,
             domain,
             graph,
             hash,
@@ -62,27 +81,64 @@ impl Kernel {
         })
     }
 
-    /// Each form of every rung of `recipe` whose constants are in `catalogue`.
-    pub fn ladder(recipe: &Recipe, catalogue: &Catalogue) -> Vec<Self> {
+    /// Each form of every rung of `recipe` for `format` whose constants are in `catalogue`.
+    pub fn ladder(recipe: &Recipe, format: Format, catalogue: &Catalogue) -> Vec<Self> {
         let constants = |request: &_| catalogue.answer(request);
-        let rungs = (recipe.rungs)();
+        let rungs = recipe.rungs(format);
         let forms = rungs.iter().flat_map(|rung| rung.forms.iter().map(move |&form| (rung, form)));
         forms
             .filter_map(|(rung, form)| Self::build(recipe, rung, form, &constants, catalogue))
             .collect()
     }
 
-    /// The kernels that ulpc ships for `operation`. They are built on first use.
-    pub fn built_in(operation: Operation) -> &'static [Self] {
-        static LADDERS: [OnceLock<Vec<Kernel>>; RECIPES.len()] =
-            [const { OnceLock::new() }; RECIPES.len()];
-        let Some(index) = RECIPES.iter().position(|recipe| recipe.operation == operation) else {
+    /// The kernels that ulpc ships for `operation` in `format`. They are built on first use.
+    pub fn built_in(operation: Operation, format: Format) -> &'static [Self] {
+        static LADDERS: [[OnceLock<Vec<Kernel>>; FORMATS.len()]; RECIPES.len()] =
+            [const { [const { OnceLock::new() }; FORMATS.len()] }; RECIPES.len()];
+        let row = RECIPES.iter().position(|recipe| recipe.operation == operation);
+        let Some((row, column)) = row.zip(FORMATS.iter().position(|&other| other == format)) else {
             return &[];
         };
-        LADDERS[index].get_or_init(|| {
-            let recipe = RECIPES[index];
-            let catalogue = Catalogue::parse(recipe.catalogue).expect("the tests parse it");
-            Self::ladder(recipe, &catalogue)
+        LADDERS[row][column].get_or_init(|| {
+            let catalogue = Catalogue::parse(RECIPES[row].catalogue).expect("the tests parse it");
+            Self::ladder(RECIPES[row], format, &catalogue)
         })
+    }
+
+    /// The format of the graph's result.
+    pub fn result_format(&self) -> Format {
+        if self.graph.result_type() == Type::F64 { Format::F64 } else { Format::F32 }
+    }
+
+    /// Whether flush-to-zero may reach its subnormal arguments and results. Those of f16 are
+    /// normal in f32 lanes, and a directed kernel leaves all to integer arithmetic.
+    pub fn may_flush(&self) -> bool {
+        self.format != Format::F16 && !self.directed
+    }
+
+    /// What a certificate for it can rest on.
+    pub fn evidence(&self) -> Evidence {
+        let has_wide_pair = self.operation.arity() == 2 && self.format == Format::F32;
+        match self.graph.estimates().next() {
+            Some(_) => Evidence::Vendor,
+            None if has_wide_pair || self.operation == Operation::Powi => Evidence::Sampled,
+            None => Evidence::Exhaustive,
+        }
+    }
+}
+
+/// `otherwise`, but for the arguments in `row`. This is in the rare path, so it costs the common
+/// one nothing.
+fn except<'g>(operation: Operation, row: &HexRow, otherwise: Value<'g, f64>) -> Value<'g, f64> {
+    let (graph, arity) = (otherwise.graph, operation.arity());
+    let matches = row.0.iter().take(arity).enumerate().map(|(position, &value)| {
+        match (operation, position) {
+            (Operation::Powi, 1) => graph.argument::<u32>(1).equals(value as i32 as u32),
+            _ => graph.argument::<f32>(position).bits().equals((value as f32).to_bits()),
+        }
+    });
+    match matches.reduce(|a, b| a & b).zip(row.0.get(arity)) {
+        Some((is_it, &right)) => is_it.select(graph.float(right), otherwise),
+        None => otherwise,
     }
 }

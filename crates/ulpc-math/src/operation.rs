@@ -34,6 +34,12 @@ pub enum Operation {
     Hypot,
     Sincos,
     Powi,
+    Sigmoid,
+    Silu,
+    Gelu,
+    #[strum(serialize = "gelu_tanh")]
+    GeluTanh,
+    Softplus,
     #[strum(to_string = "add", serialize = "fadd")]
     Add,
     #[strum(to_string = "sub", serialize = "fsub")]
@@ -67,6 +73,12 @@ impl Operation {
     pub fn is_exact(self) -> bool {
         use Operation::*;
         matches!(self, Rem | Floor | Ceil | Trunc | Round | RoundEven)
+    }
+
+    /// Whether it is one of the neural networks' functions, which no math library has.
+    pub fn is_activation(self) -> bool {
+        use Operation::*;
+        matches!(self, Sigmoid | Silu | Gelu | GeluTanh | Softplus)
     }
 
     /// The number of numeric arguments.

@@ -6,41 +6,72 @@ use rand::{Rng, SeedableRng};
 use strum::VariantNames;
 use ulpc_math::catalogue::{Catalogue, Evidence};
 use ulpc_math::contract::{Field, Level, Scope, resolve};
-use ulpc_math::graph::Vendor;
+use ulpc_math::graph::{Type, Vendor};
 use ulpc_math::kernel::Kernel;
 use ulpc_math::library::{Library, SHIPPED};
-use ulpc_math::recipes::RECIPES;
-use ulpc_math::select::{Choice, Implementation, Selector};
+use ulpc_math::recipes::{FORMATS, RECIPES};
+use ulpc_math::select::{Implementation, Selector};
 use ulpc_math::{Capabilities, Format, Interval, Operation};
 
-/// The number of f32 values in `domain`, which does not end at zero.
-fn values_in(domain: Interval) -> u64 {
+/// The number of values of `format` in `domain`, which does not end at zero.
+fn values_in(domain: Interval, format: Format) -> u64 {
+    if format != Format::F32 {
+        return (0..1 << 16).filter(|&code| domain.contains(format.value(code))).count() as u64;
+    }
     let [low, high] = [domain.low, domain.high].map(|end| u64::from((end.abs() as f32).to_bits()));
     if domain.low < 0.0 { low + high + 2 } else { high - low + 1 }
 }
 
 #[test]
-fn every_kernel_has_an_exhaustive_certificate_within_its_goal() {
+fn every_kernel_has_a_certificate_within_its_goal() {
     for recipe in RECIPES {
-        let kernels = Kernel::built_in(recipe.operation);
-        let forms: usize = (recipe.rungs)().iter().map(|rung| rung.forms.len()).sum();
+        let kernels = FORMATS.map(|format| Kernel::built_in(recipe.operation, format));
+        let rungs = FORMATS.into_iter().flat_map(|format| recipe.rungs(format));
+        let forms: usize = rungs.map(|rung| rung.forms.len()).sum();
         let catalogue = Catalogue::parse(recipe.catalogue).unwrap();
-        assert_eq!([kernels.len(), catalogue.certificates.len()], [forms; 2], "run `make certify`");
+        let built = kernels.iter().map(|kernels| kernels.len()).sum();
+        assert_eq!([built, catalogue.certificates.len()], [forms; 2], "run `make certify`");
         assert_eq!(catalogue.to_string(), recipe.catalogue);
-        for kernel in kernels {
+        for kernel in kernels.into_iter().flatten() {
             let certificate = kernel.certificate.as_ref().expect(&kernel.name);
+            let (arity, bits) = (kernel.operation.arity() as u32, kernel.format.bits());
+            if kernel.operation == Operation::Powi || arity * bits > 32 {
+                assert_eq!(certificate.evidence, Evidence::Sampled);
+                assert!(certificate.inputs >= 1_000_000_000 && certificate.bound == kernel.goal);
+                assert_eq!(certificate.hard_inputs.is_some(), bits == 32, "{}", kernel.name);
+                continue;
+            }
             let is_exact = kernel.graph.estimates().next().is_none();
             assert_eq!(
                 certificate.evidence,
                 if is_exact { Evidence::Exhaustive } else { Evidence::Vendor }
             );
-            assert_eq!(
-                certificate.inputs,
-                kernel.domain.map_or(1 << 32, values_in),
-                "{}",
-                kernel.name
-            );
+            let inputs = kernel
+                .domain
+                .map_or(1 << (arity * bits), |domain| values_in(domain, kernel.format));
+            assert_eq!(certificate.inputs, inputs, "{}", kernel.name);
             assert!(certificate.bound <= kernel.goal, "{}", kernel.name);
+        }
+    }
+}
+
+#[test]
+fn a_gpu_meets_one_ulp_and_looser_bounds_without_f64() {
+    for (recipe, vendor) in RECIPES.iter().flat_map(|recipe| Vendor::ALL.map(|gpu| (recipe, gpu))) {
+        let target = Capabilities { fma: true, register_table: 0, gpu: Some(vendor) };
+        for (format, preset) in
+            FORMATS.into_iter().flat_map(|f| ["high", "medium", "low"].map(|p| (f, p)))
+        {
+            let flags = Scope::new(Level::CommandLine).with(Field::MaxError, preset);
+            let contract = resolve(&[&flags], recipe.operation, format);
+            let choice = Selector::new(target).select(recipe.operation, format, &contract).unwrap();
+            if let Implementation::Kernel(kernel) = choice.implementation {
+                assert!(
+                    kernel.graph.common_path().all(|node| node.ty != Type::F64),
+                    "{}",
+                    kernel.name
+                );
+            }
         }
     }
 }
@@ -60,9 +91,10 @@ fn selection_meets_the_contract_and_a_looser_one_never_costs_more() {
         let mut flags = Scope::new(Level::CommandLine);
         let (bound, low) =
             (2f64.powf(random.random_range(-1.5..13.0)), random.random_range(-300.0..3.0));
+        let interval = format!("{low}:{}", low + random.random_range(0.0..400.0));
         let loosenings = [
             (Field::MaxError, bound.to_string()),
-            (Field::Domain, format!("{operation}={low}:{}", low + random.random_range(0.0..400.0))),
+            (Field::Domain, format!("{operation}={}", vec![interval; operation.arity()].join(","))),
             (Field::MaxError, (4.0 * bound).to_string()),
         ];
         let mut last_cost = f64::INFINITY;
@@ -70,8 +102,9 @@ fn selection_meets_the_contract_and_a_looser_one_never_costs_more() {
             flags.set(field, &text).unwrap();
             let contract = resolve(&[&flags], operation, Format::F32);
             let choice = Selector::new(target).select(operation, Format::F32, &contract);
-            let Ok(Choice { implementation: Implementation::Kernel(kernel), .. }) = choice else {
-                panic!("no kernel for {operation} at {contract}");
+            let Implementation::Kernel(kernel) = choice.unwrap().implementation else {
+                assert!(target.gpu.is_some(), "no kernel for {operation} at {contract}");
+                continue;
             };
             assert!(kernel.certificate.as_ref().unwrap().bound <= contract.max_error);
             assert!(kernel.domain.is_none_or(|valid| valid.covers(contract.domain.unwrap()[0])));
@@ -88,7 +121,7 @@ fn shipped_tables_cover_every_function_that_their_library_has() {
     let functions = Operation::VARIANTS
         .iter()
         .map(|name| name.parse::<Operation>().unwrap())
-        .filter(|f| !f.is_arithmetic());
+        .filter(|f| !f.is_arithmetic() && !f.is_activation());
     for (name, _) in SHIPPED {
         let library = Library::shipped(name).unwrap();
         // A vector sincos is served by the entries for sin and cos.

@@ -10,7 +10,7 @@ use crate::contracts::{self, is_function};
 use crate::device::is_device_code;
 use crate::ffi::{Context, Op, Value};
 use crate::types::Type;
-use crate::{directed, exact, nvvm};
+use crate::{activations, directed, exact, nvvm};
 
 /// By function name: its settings, innermost first.
 pub type Scopes = HashMap<String, Vec<Scope>>;
@@ -33,7 +33,7 @@ pub fn rewrite(
             op.copy_location(parent);
         }
         let at = |cause: String| format!("{}: {cause}", op.place().unwrap_or_else(|| file.into()));
-        let operation = operation_of(&op.name());
+        let operation = activations::of(op).map_err(at)?.or_else(|| operation_of(&op.name()));
         let is_for_target = op.ancestry().any(is_device_code) == wants_device_code;
         // The other part keeps its attributes, for a later run with its own target.
         if operation.is_some() && !is_for_target {

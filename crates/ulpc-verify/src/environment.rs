@@ -12,6 +12,24 @@ pub fn flushing(work: &mut dyn FnMut()) {
     with_bits(FLUSH_BITS, work);
 }
 
+/// Runs `work`, and tells whether it neither read nor made a subnormal. Only then are its results
+/// of use, and they are those of both modes.
+#[cfg(target_arch = "x86_64")]
+pub fn avoids_subnormals(work: &mut dyn FnMut()) -> bool {
+    // Flushing results raises the underflow flag even for an exact one.
+    const FLUSH_RESULTS: u64 = 0x8000;
+    const DENORMAL_AND_UNDERFLOW: u64 = 0x12;
+    let usual = swap_control(|control| control & !DENORMAL_AND_UNDERFLOW | FLUSH_RESULTS);
+    black_box(work)();
+    swap_control(|_| usual) & DENORMAL_AND_UNDERFLOW == 0
+}
+
+/// AArch64 has no flag for reading a subnormal that it does not flush.
+#[cfg(target_arch = "aarch64")]
+pub fn avoids_subnormals(_: &mut dyn FnMut()) -> bool {
+    false
+}
+
 /// Runs `work` with the CPU rounding in one of IEEE 754's four directions.
 pub fn rounding(direction: Rounding, work: &mut dyn FnMut()) {
     let directions = [Rounding::Down, Rounding::Up, Rounding::Zero];

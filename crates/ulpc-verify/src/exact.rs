@@ -1,8 +1,10 @@
 //! Real numbers and functions, by MPFR.
 
+use std::cmp::Ordering;
+
 use rug::Float;
-use rug::float::Constant;
-use rug::ops::Pow;
+use rug::float::{Constant, Round as Direction};
+use rug::ops::{AddAssignRound, Pow, PowAssignRound};
 use ulpc_math::contract::Rounding;
 use ulpc_math::real::Real;
 use ulpc_math::{Format, Operation};
@@ -14,43 +16,102 @@ pub fn number(value: f64) -> Float {
     Float::with_val(PRECISION, value)
 }
 
-/// A function of one argument, at the argument's precision.
-pub fn function(operation: Operation, x: Float) -> Float {
+/// A function of one or two arguments, at the first one's precision and one bit more. That bit is
+/// set if the result is inexact, so it lies on the right side of every shorter number.
+pub fn function(operation: Operation, mut x: Float, y: f64) -> Float {
     use Operation::*;
-    let function: fn(Float) -> Float = match operation {
-        Exp => Float::exp,
-        Exp2 => Float::exp2,
-        Exp10 => Float::exp10,
-        Expm1 => Float::exp_m1,
-        Log => Float::ln,
-        Log2 => Float::log2,
-        Log10 => Float::log10,
-        Log1p => Float::ln_1p,
-        Sin => Float::sin,
-        Cos => Float::cos,
-        Tan => Float::tan,
-        Asin => Float::asin,
-        Acos => Float::acos,
-        Atan => Float::atan,
-        Sinh => Float::sinh,
-        Cosh => Float::cosh,
-        Tanh => Float::tanh,
-        Asinh => Float::asinh,
-        Acosh => Float::acosh,
-        Atanh => Float::atanh,
-        Erf => Float::erf,
-        Erfc => Float::erfc,
-        Cbrt => Float::cbrt,
-        Rsqrt => Float::recip_sqrt,
-        Sqrt => Float::sqrt,
-        _ => panic!("add {operation} to `exact::function`"),
+    let of_one: fn(&mut Float, Direction) -> Ordering = match operation {
+        Exp => Float::exp_round,
+        Exp2 => Float::exp2_round,
+        Exp10 => Float::exp10_round,
+        Expm1 => Float::exp_m1_round,
+        Log => Float::ln_round,
+        Log2 => Float::log2_round,
+        Log10 => Float::log10_round,
+        Log1p => Float::ln_1p_round,
+        Sin => Float::sin_round,
+        Cos => Float::cos_round,
+        Tan => Float::tan_round,
+        Asin => Float::asin_round,
+        Acos => Float::acos_round,
+        Atan => Float::atan_round,
+        Sinh => Float::sinh_round,
+        Cosh => Float::cosh_round,
+        Tanh => Float::tanh_round,
+        Asinh => Float::asinh_round,
+        Acosh => Float::acosh_round,
+        Atanh => Float::atanh_round,
+        Erf => Float::erf_round,
+        Erfc => Float::erfc_round,
+        Cbrt => Float::cbrt_round,
+        Sqrt => Float::sqrt_round,
+        // MPFR's is +∞ for both zeros, and IEEE 754's has their sign.
+        Rsqrt if x.is_zero() => Float::recip_round,
+        Rsqrt => Float::recip_sqrt_round,
+        Pow | Powi => {
+            return to_odd(x.pow_assign_round(Float::with_val(53, y), Direction::Zero), x);
+        }
+        Atan2 => return to_odd(x.atan2_round(&Float::with_val(53, y), Direction::Zero), x),
+        Hypot => return to_odd(x.hypot_round(&Float::with_val(53, y), Direction::Zero), x),
+        _ => return activation(operation, &x),
     };
-    function(x)
+    to_odd(of_one(&mut x, Direction::Zero), x)
 }
 
-/// `operation(x)` to far more bits than any f32 case needs to be rounded correctly.
-pub fn of_f32(operation: Operation, x: f32) -> Float {
-    function(operation, Float::with_val(128, x))
+/// From a result that was rounded toward zero, and how it compares with the exact one.
+fn to_odd(comparison: Ordering, mut truncated: Float) -> Float {
+    truncated.set_prec(truncated.prec() + 1);
+    match comparison {
+        Ordering::Less => truncated.next_up(),
+        Ordering::Greater => truncated.next_down(),
+        Ordering::Equal => {}
+    }
+    truncated
+}
+
+/// By its formula, with bits enough for the smallest f32. Right of 0 each is a line and its own
+/// value at `−x`, and adding the two last keeps even the tiniest remainder.
+fn activation(operation: Operation, x: &Float) -> Float {
+    // Farther out, the tails would underflow even in MPFR.
+    const FAR: f64 = 512.0;
+    let left = -Float::with_val(x.prec().max(224), x).abs();
+    let near = if left < -FAR { Float::with_val(left.prec(), -FAR) } else { left.clone() };
+    let logistic = |u: Float| ((-u).exp() + 1u32).recip();
+    let pi = || Float::with_val(left.prec(), Constant::Pi);
+    let tail = match operation {
+        _ if left.is_infinite()
+            && matches!(operation, Operation::Sigmoid | Operation::Softplus) =>
+        {
+            number(0.0)
+        }
+        _ if left.is_infinite() => number(-0.0),
+        Operation::Sigmoid => logistic(near),
+        Operation::Softplus => near.exp().ln_1p(),
+        Operation::Silu => logistic(near) * &left,
+        Operation::Gelu => (-near / Float::with_val(left.prec(), 2).sqrt()).erfc() / 2u32 * &left,
+        Operation::GeluTanh => {
+            let cubic = near.clone().square() * 44715u32 / 1_000_000u32 * &near + &near;
+            logistic((8u32 / pi()).sqrt() * cubic) * &left
+        }
+        _ => panic!("add {operation} to `exact::function`"),
+    };
+    if x.is_sign_negative() {
+        return tail;
+    }
+    let (line, mut sum) =
+        if operation == Operation::Sigmoid { (&number(1.0), -tail) } else { (x, tail) };
+    to_odd(sum.add_assign_round(line, Direction::Zero), sum)
+}
+
+/// The function's value, which rounds correctly to any format up to f64.
+pub fn of(operation: Operation, [x, y]: [f64; 2]) -> Float {
+    function(operation, Float::with_val(62, x), y)
+}
+
+/// The f64 that equals `value`, or else its neighbour whose last bit is 1.
+pub fn odd_f64(value: &Float) -> f64 {
+    let truncated = value.to_f64_round(Direction::Zero);
+    f64::from_bits(truncated.to_bits() | u64::from(*value != truncated))
 }
 
 /// `value` rounded once to `format`, and with no limit on its magnitude. `Float::to_f32` would
@@ -96,7 +157,7 @@ pub fn evaluate(real: &Real, x: &Float) -> Float {
         Operation::Div => argument(0) / argument(1),
         Operation::Rem => argument(0) % argument(1),
         Operation::Pow => argument(0).pow(argument(1)),
-        _ => function(operation, argument(0)),
+        _ => function(operation, argument(0), 0.0),
     }
 }
 

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use multiversion::multiversion;
 use strum::Display;
 use ulpc_math::Interval;
 
+use crate::grid::Grid;
+use crate::inputs::Arguments;
 use crate::oracle::Reference;
 
 /// More misrounded inputs than this are a fault of the kernel, not a list of exceptions.
@@ -32,7 +35,7 @@ pub enum Promise {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Witness {
     pub ulps: f64,
-    pub input: f32,
+    pub input: Arguments,
     pub result: f32,
 }
 
@@ -42,11 +45,11 @@ pub struct Verdict {
     pub inputs: u64,
     pub worst: Witness,
     pub worst_absolute: f64,
-    pub misrounded: u64,
-    /// Some misrounded inputs, each with its right result. All, if they are few enough.
-    pub exceptions: Vec<(f32, f32)>,
+    /// Misrounded inputs, each with an f64 that rounds as it should. The list stops at one more
+    /// than [`MOST_EXCEPTIONS`].
+    pub misrounded: Vec<(Arguments, f64)>,
     /// Each broken promise, with an input that breaks it.
-    pub broken: BTreeMap<Promise, f32>,
+    pub broken: BTreeMap<Promise, Arguments>,
 }
 
 /// Equal bits, or both NaN.
@@ -55,27 +58,68 @@ pub fn same(a: f32, b: f32) -> bool {
     (a.to_bits() == b.to_bits()) | (a.is_nan() & b.is_nan())
 }
 
+/// The positions in `span` at which `a`, with `sign` flipped in, is not the same as `b`.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn differences(a: &[f32], b: &[f32], sign: u32, span: Range<usize>) -> Vec<usize> {
+    let differ = |a: &f32, b: &f32| !same(f32::from_bits(a.to_bits() ^ sign), *b);
+    match all_same(&a[span.clone()], &b[span.clone()], sign) {
+        true => Vec::new(),
+        false => span.filter(|&index| differ(&a[index], &b[index])).collect(),
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn all_same(a: &[f32], b: &[f32], sign: u32) -> bool {
+    let differs = |(a, b): (&f32, &f32)| match a.is_nan() & b.is_nan() {
+        true => 0,
+        false => a.to_bits() ^ sign ^ b.to_bits(),
+    };
+    let agree =
+        |(a, b): (&[f32], &[f32])| a.iter().zip(b).map(differs).fold(0, |any, d| any | d) == 0;
+    a.chunks(512).zip(b.chunks(512)).all(agree)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn wide_differences(a: &[f64], b: &[f64]) -> Vec<usize> {
+    let differs =
+        |(a, b): (&f64, &f64)| if a.is_nan() & b.is_nan() { 0 } else { a.to_bits() ^ b.to_bits() };
+    match a.iter().zip(b).map(differs).fold(0, |any, d| any | d) {
+        0 => Vec::new(),
+        _ => (0..a.len()).filter(|&index| differs((&a[index], &b[index])) != 0).collect(),
+    }
+}
+
 impl Verdict {
     /// `earlier` wins ties, so that the outcome does not depend on how work was shared out.
     pub fn merge(mut earlier: Self, later: Self) -> Self {
         earlier.inputs += later.inputs;
-        earlier.misrounded += later.misrounded;
         earlier.worst_absolute = earlier.worst_absolute.max(later.worst_absolute);
         if later.worst.ulps > earlier.worst.ulps {
             earlier.worst = later.worst;
         }
-        earlier.exceptions.extend(later.exceptions);
-        earlier.exceptions.truncate(MOST_EXCEPTIONS);
+        later.misrounded.into_iter().for_each(|(input, right)| earlier.misrounds(input, right));
         later.broken.into_iter().for_each(|(promise, input)| earlier.breaks(promise, input));
         earlier
     }
 
-    pub fn breaks(&mut self, promise: Promise, input: f32) {
+    pub fn breaks(&mut self, promise: Promise, input: Arguments) {
         self.broken.entry(promise).or_insert(input);
     }
 
-    /// Judges `results[span]`. Most blocks change nothing but the counts, and a vectorised
-    /// summary shows that without a look at each result.
+    fn is_listing(&self) -> bool {
+        self.misrounded.len() <= MOST_EXCEPTIONS
+    }
+
+    fn misrounds(&mut self, input: Arguments, right: f64) {
+        let bits = |input: Arguments| input.map(f64::to_bits);
+        if self.is_listing() && self.misrounded.iter().all(|(known, _)| bits(*known) != bits(input))
+        {
+            self.misrounded.push((input, right));
+        }
+    }
+
+    /// Judges `results[span]`. Most blocks change nothing but the count, and a vectorised summary
+    /// shows that without a look at each result.
     pub fn judge(
         &mut self,
         reference: &Reference,
@@ -84,80 +128,109 @@ impl Verdict {
         range: Interval,
     ) {
         self.inputs += span.len() as u64;
-        let summary = summarise(reference, results, span.clone(), range);
-        let wants_exceptions = summary.misrounded > 0 && self.exceptions.len() < MOST_EXCEPTIONS;
-        if summary.breaks_a_promise || summary.ulps > self.worst.ulps || wants_exceptions {
-            span.for_each(|index| self.judge_one(reference, index, results[index], range));
+        let summarise = || summarise(reference, results, span.clone(), range);
+        let is_ideal = span.len() == results.len() && all_same(results, &reference.rounded, 0);
+        let summary = if is_ideal { *reference.ideal.get_or_init(summarise) } else { summarise() };
+        let judge_one =
+            |this: &mut Self, index: usize| this.judge_one(reference, index, results[index], range);
+        if summary.breaks_a_promise || summary.misrounds && self.is_listing() {
+            span.for_each(|index| judge_one(self, index));
         } else {
-            self.misrounded += summary.misrounded;
+            if summary.ulps > self.worst.ulps {
+                // An error that grows with the argument peaks at the end.
+                let is_worst = |&index: &usize| {
+                    errors(reference.grid, results[index], reference.exact[index])[0]
+                        == summary.ulps
+                };
+                span.clone().rfind(is_worst).into_iter().for_each(|index| judge_one(self, index));
+            }
             self.worst_absolute = self.worst_absolute.max(summary.absolute);
+            let pinned = reference.pinned.iter().filter(|index| !is_ideal && span.contains(*index));
+            pinned.for_each(|&index| judge_one(self, index));
+        }
+    }
+
+    /// Judges results that must round correctly in every direction.
+    pub fn judge_directed(&mut self, reference: &Reference, results: &[f64]) {
+        for index in wide_differences(&reference.grid.cells(results), reference.cells()) {
+            self.misrounds(reference.inputs.arguments(index), reference.exact[index]);
         }
     }
 
     pub fn judge_one(&mut self, reference: &Reference, index: usize, result: f32, range: Interval) {
-        let (input, right) = (reference.inputs[index], reference.rounded[index]);
+        let (input, right) = (reference.inputs.arguments(index), reference.rounded[index]);
+        let exact = reference.exact[index];
         if !same(result, right) {
-            self.misrounded += 1;
-            if self.exceptions.len() < MOST_EXCEPTIONS {
-                self.exceptions.push((input, right));
-            }
+            self.misrounds(input, exact);
             let special = result.is_nan()
                 || right.is_nan()
-                || !input.is_finite()
-                || right == 0.0 && input == 0.0;
+                || !input.iter().all(|argument| argument.is_finite())
+                || right == 0.0 && input[0] == 0.0;
             let broken = match () {
                 _ if special => Some(Promise::SpecialValues),
                 _ if result.is_infinite() || right.is_infinite() => Some(Promise::Overflow),
-                _ if reference.pinned[index] => Some(Promise::ExactPoints),
+                _ if reference.pinned.contains(&index) => Some(Promise::ExactPoints),
                 _ if result.is_sign_negative() != right.is_sign_negative() => Some(Promise::Sign),
                 _ => (!range.contains(result.into())).then_some(Promise::Range),
             };
             broken.into_iter().for_each(|promise| self.breaks(promise, input));
         }
-        if result.is_finite() && right.is_finite() {
-            let absolute = (f64::from(result) - reference.exact[index]).abs();
-            self.worst_absolute = self.worst_absolute.max(absolute);
-            let ulps = absolute * reference.per_ulp[index];
-            if ulps > self.worst.ulps {
-                self.worst = Witness { ulps, input, result };
-            }
+        let [ulps, absolute] = errors(reference.grid, result, exact);
+        self.worst_absolute = self.worst_absolute.max(absolute);
+        if ulps > self.worst.ulps {
+            self.worst = Witness { ulps, input, result };
         }
     }
 }
 
-struct Summary {
-    misrounded: u64,
+/// In ULP and absolute. They are NaN for an infinite result, which is right or breaks a promise.
+#[inline(always)]
+fn errors(grid: Grid, result: f32, exact: f64) -> [f64; 2] {
+    let distance = (f64::from(result + result * 0.0) - exact).abs();
+    [distance * grid.ulp(exact)[1], distance]
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Summary {
+    misrounds: bool,
     breaks_a_promise: bool,
     ulps: f64,
     absolute: f64,
 }
 
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 fn summarise(
     reference: &Reference,
     results: &[f32],
     span: Range<usize>,
     range: Interval,
 ) -> Summary {
+    const LANES: usize = 16;
     let (low, high) =
         (range.low.max(f32::MIN.into()) as f32, range.high.min(f32::MAX.into()) as f32);
-    let rights = reference.rounded[span.clone()].iter().zip(&reference.pinned[span.clone()]);
-    let exacts = reference.exact[span.clone()].iter().zip(&reference.per_ulp[span.clone()]);
-    // Positive floats order as their bits do, and integer maxima vectorise.
-    let (mut misrounded, mut broken, mut ulps, mut absolute) = (0u32, 0u32, 0i64, 0i64);
-    for ((&result, (&right, &pinned)), (exact, per_ulp)) in
-        results[span].iter().zip(rights).zip(exacts)
-    {
-        let wrong = !same(result, right);
-        let in_range = (low <= result) & (result <= high);
-        let other_sign = result.is_sign_negative() != right.is_sign_negative();
-        misrounded += u32::from(wrong);
-        broken |= u32::from(wrong & (pinned | other_sign | !in_range));
-        let counted = -i64::from(right.abs() < f32::INFINITY);
-        let distance = (f64::from(result) - exact).abs();
-        absolute = absolute.max(distance.to_bits() as i64 & counted);
-        ulps = ulps.max((distance * per_ulp).to_bits() as i64 & counted);
+    let (results, rights) = (&results[span.clone()], &reference.rounded[span.clone()]);
+    let (mut wrong_bits, mut broken) = (0u32, 0u32);
+    for (&result, &right) in results.iter().zip(rights) {
+        let wrong =
+            if result.is_nan() & right.is_nan() { 0 } else { result.to_bits() ^ right.to_bits() };
+        let may_differ = (low <= result) & (result <= high) & (right.abs() < f32::INFINITY);
+        wrong_bits |= wrong;
+        broken |= if may_differ { wrong >> 31 } else { wrong };
     }
-    let [ulps, absolute] = [ulps, absolute].map(|bits| f64::from_bits(bits as u64));
-    Summary { misrounded: misrounded.into(), breaks_a_promise: broken != 0, ulps, absolute }
+
+    // Maxima vectorise if each lane keeps its own. A NaN never counts, as it compares false.
+    let (mut ulps, mut absolute, grid) = ([0.0; LANES], [0.0; LANES], reference.grid);
+    let mut count = |lane: usize, result: f32, exact: f64| {
+        let [error, distance] = errors(grid, result, exact);
+        absolute[lane] = if distance > absolute[lane] { distance } else { absolute[lane] };
+        ulps[lane] = if error > ulps[lane] { error } else { ulps[lane] };
+    };
+    let ((results, last_results), (exacts, last_exacts)) =
+        (results.as_chunks::<LANES>(), reference.exact[span].as_chunks::<LANES>());
+    for (results, exacts) in results.iter().zip(exacts) {
+        (0..LANES).for_each(|lane| count(lane, results[lane], exacts[lane]));
+    }
+    last_results.iter().zip(last_exacts).for_each(|(&result, &exact)| count(0, result, exact));
+    let [ulps, absolute] = [ulps, absolute].map(|lanes| lanes.into_iter().fold(0.0, f64::max));
+    Summary { misrounds: wrong_bits != 0, breaks_a_promise: broken != 0, ulps, absolute }
 }

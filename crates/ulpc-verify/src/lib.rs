@@ -3,14 +3,17 @@
 //! Invariants:
 //! - Nothing is judged against ulpc's own arithmetic. The reference is MPFR, or another library's
 //!   f64 function where that leaves no doubt.
-//! - Only a sweep of every input in a kernel's domain gives a certificate.
+//! - Only a sweep of every input in a kernel's domain gives an exhaustive certificate.
 
 pub mod certify;
 mod environment;
 pub mod exact;
 pub mod fit;
 pub mod gpu;
+pub mod grid;
+pub mod inputs;
 pub mod judge;
 pub mod oracle;
+pub mod page;
 pub mod routines;
 pub mod sweep;

@@ -1,222 +1,256 @@
-//! Running kernels' machine code over the f32 inputs, on all cores. One pass of the oracle
-//! serves all the kernels of a function.
+//! Running kernels' machine code over their inputs, on all cores. One pass of the oracle serves
+//! all the kernels of a function in a format.
 
 use std::ops::Range;
 
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use ulpc_llvm::{ArrayFunction, HostKernel};
-use ulpc_math::Interval;
-use ulpc_math::graph::{Graph, Op};
+use ulpc_llvm::{ArrayFunction, HostKernel, Target};
+use ulpc_math::graph::Graph;
 use ulpc_math::kernel::Kernel;
 use ulpc_math::recipes::{Recipe, Symmetry};
+use ulpc_math::{Format, Interval};
 
-use crate::environment::flushing;
-use crate::judge::{Promise, Verdict, same};
+use crate::environment::{avoids_subnormals, flushing};
+use crate::inputs::{BLOCK, Block, Inputs};
+use crate::judge::{Promise, Verdict, differences, same};
 use crate::oracle::Reference;
 
-/// Magnitudes in a block. Each is tried with both signs.
-const BLOCK: usize = 4096;
-const BLOCKS_PER_TASK: usize = 256;
-/// One of these trips every guard.
-const EDGE_VALUES: [f32; 2] = [f32::INFINITY, f32::NAN];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
-    /// Every input, through every form of the code.
-    Exhaustive,
-    /// Every input, through the vector form alone. This finds the errors and the exceptions.
-    ErrorsOnly,
-    /// One input in this many, which is a power of two, and the special ones.
-    OneIn(u32),
-}
+const BLOCKS_PER_TASK: usize = 512;
+const RUNS_BETWEEN_TRIES: u32 = 24;
+/// The scalar form and the graph's evaluator run the same nodes as the vector form, and are
+/// compared with it on one block in this many.
+const BLOCKS_PER_SCALAR_RUN: usize = 251;
 
 pub struct Subject<'a> {
-    pub kernel: &'a Kernel,
+    kernel: &'a Kernel,
     /// The kernel's own, or one corner of its estimates.
-    pub graph: Graph,
-    pub code: HostKernel,
+    graph: Graph,
+    code: HostKernel,
+    /// See [`Graph::disagreement`].
+    disagreement: Option<HostKernel>,
 }
 
-/// A verdict for each subject.
+impl<'a> Subject<'a> {
+    pub fn new(kernel: &'a Kernel, graph: Graph, target: &Target) -> Result<Self> {
+        let compile = |graph: &Graph| {
+            HostKernel::compile(graph, kernel.operation.arity(), target)
+                .context(kernel.name.clone())
+        };
+        // A GPU has no lanes to disagree.
+        let disagreement = graph.disagreement().filter(|_| graph == kernel.graph);
+        let (code, disagreement) =
+            (compile(&graph)?, disagreement.as_ref().map(compile).transpose()?);
+        Ok(Self { kernel, graph, code, disagreement })
+    }
+}
+
+/// Runs of blocks, each of which gets a verdict of its own.
+pub fn tasks(inputs: &Inputs) -> Vec<Range<usize>> {
+    let (blocks, each) = (inputs.blocks(), BLOCKS_PER_TASK.min(inputs.blocks().div_ceil(16)));
+    (0..blocks).step_by(each).map(|first| first..blocks.min(first + each)).collect()
+}
+
+/// For each task, a verdict for each subject.
 pub fn sweep(
     recipe: &Recipe,
     subjects: &[Subject],
-    extent: Extent,
+    (inputs, tasks): (&Inputs, &[Range<usize>]),
     progress: &ProgressBar,
-) -> Vec<Verdict> {
-    let stride = if let Extent::OneIn(stride) = extent { stride } else { 1 };
-    let blocks: Vec<u32> = (0..(1 << 31) / stride / BLOCK as u32).collect();
+) -> Vec<Vec<Verdict>> {
     progress.reset();
-    progress.set_length(blocks.len() as u64);
-    let fresh = || vec![Verdict::default(); subjects.len()];
-    let run_task = |blocks: &[u32]| {
-        let (mut verdicts, mut runner) = (fresh(), Runner::new(recipe, extent));
-        for &block in blocks {
-            let positive = Reference::new(recipe.operation, magnitudes(block, stride));
-            let negative = positive.mirrored(recipe.operation, recipe.symmetry);
-            for (subject, verdict) in subjects.iter().zip(&mut verdicts) {
-                runner.run(subject, [&positive, &negative], verdict);
+    progress.set_length(tasks.len() as u64);
+    let run_task = |task: &Range<usize>| {
+        let mut runner = Runner::new(recipe, inputs.format);
+        let mut records = vec![Record::default(); subjects.len()];
+        for number in task.clone() {
+            let positive = Reference::new(recipe.operation, inputs.format, inputs.block(number));
+            let negative = positive.mirrored(recipe.symmetry);
+            runner.runs_scalar =
+                number % BLOCKS_PER_SCALAR_RUN == 0 || inputs.blocks() < BLOCKS_PER_SCALAR_RUN;
+            for (subject, record) in subjects.iter().zip(&mut records) {
+                runner.run(subject, [&positive, &negative], record);
             }
         }
-        progress.inc(blocks.len() as u64);
-        verdicts
+        progress.inc(1);
+        records.into_iter().map(|record| record.verdict).collect()
     };
-    let merge = |a: Vec<_>, b| a.into_iter().zip(b).map(|(a, b)| Verdict::merge(a, b)).collect();
-    blocks.par_chunks(BLOCKS_PER_TASK).map(run_task).reduce(fresh, merge)
+    tasks.par_iter().with_max_len(1).map(run_task).collect()
 }
 
-/// One magnitude from each run of `stride` bit patterns, in rising order.
-fn magnitudes(block: u32, stride: u32) -> Vec<f32> {
-    let pick = |run: u32| {
-        let first = run * stride;
-        // The start of a binade is where zero, one and infinity are.
-        let scattered =
-            if first.trailing_zeros() >= 23 { 0 } else { run.wrapping_mul(0x9E37_79B9) >> 8 };
-        f32::from_bits(first + (scattered & (stride - 1)))
-    };
-    (block * BLOCK as u32..).take(BLOCK).map(pick).collect()
+/// What a task keeps of one subject.
+#[derive(Clone, Default)]
+struct Record {
+    verdict: Verdict,
+    /// One run serves for both modes if it meets no subnormal. After one that did, this many more
+    /// are not worth trying.
+    untried: u32,
 }
 
-/// The inputs of a block that lie in `domain`. They are adjacent, as a block is in order.
-fn span_within(inputs: &[f32], domain: Option<Interval>) -> Range<usize> {
-    let Some(domain) = domain else { return 0..inputs.len() };
-    let (near, far) = match inputs[0].is_sign_negative() {
-        true => (-domain.high, -domain.low),
-        false => (domain.low, domain.high),
-    };
-    let start = inputs.partition_point(|x| f64::from(x.abs()) < near);
-    start..inputs.partition_point(|x| f64::from(x.abs()) <= far).max(start)
+/// What a graph gave for a block.
+struct Results {
+    /// Room for f64, of which f32 results take the first half.
+    raw: Vec<f64>,
+    is_wide: bool,
+    /// The results in f64 and rounded to nearest, where a conversion follows the graph.
+    converted: Option<(Vec<f64>, Vec<f32>)>,
+}
+
+impl Results {
+    fn new() -> Self {
+        Self { raw: vec![0.0; BLOCK], is_wide: false, converted: None }
+    }
+
+    fn fill(&mut self, kernel: &Kernel, function: &ArrayFunction, inputs: &Block) {
+        (self.is_wide, self.converted) = (kernel.result_format() == Format::F64, None);
+        let length = self.bytes().len();
+        function
+            .run(&inputs.columns, &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.raw)[..length]);
+    }
+
+    fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.raw[..if self.is_wide { BLOCK } else { BLOCK / 2 }])
+    }
+
+    fn convert(&mut self, reference: &Reference) {
+        if self.is_wide || reference.grid.format != Format::F32 {
+            let wide = if self.is_wide {
+                self.raw.clone()
+            } else {
+                self.rounded().iter().map(|&y| y.into()).collect()
+            };
+            let rounded = reference.grid.nearest(&wide);
+            self.converted = Some((wide, rounded));
+        }
+    }
+
+    fn rounded(&self) -> &[f32] {
+        self.converted.as_ref().map_or_else(|| bytemuck::cast_slice(self.bytes()), |both| &both.1)
+    }
 }
 
 /// The buffers of one task.
 struct Runner<'a> {
     recipe: &'a Recipe,
-    extent: Extent,
+    range: Interval,
+    runs_scalar: bool,
     /// The vector form's results for the positive and the negative inputs.
-    results: [Vec<f32>; 2],
-    others: Vec<f32>,
-    crowd: [Vec<f32>; 2],
+    results: [Results; 2],
+    others: [Results; 2],
+    flags: Vec<f32>,
 }
 
 impl<'a> Runner<'a> {
-    fn new(recipe: &'a Recipe, extent: Extent) -> Self {
-        let block = || vec![0.0; BLOCK];
-        Self {
-            recipe,
-            extent,
-            results: [block(), block()],
-            others: block(),
-            crowd: Default::default(),
-        }
+    fn new(recipe: &'a Recipe, format: Format) -> Self {
+        let [results, others] = [(); 2].map(|()| [Results::new(), Results::new()]);
+        let (range, flags) = (recipe.range.rounded_outward(format), vec![0.0; BLOCK]);
+        Self { recipe, range, runs_scalar: false, results, others, flags }
     }
 
-    fn run(&mut self, subject: &Subject, references: [&Reference; 2], verdict: &mut Verdict) {
-        let spans =
-            references.map(|reference| span_within(&reference.inputs, subject.kernel.domain));
+    fn run(&mut self, subject: &Subject, references: [&Reference; 2], record: &mut Record) {
+        let (kernel, Record { verdict, untried }) = (subject.kernel, record);
+        let spans = references.map(|reference| reference.inputs.span_within(kernel.domain));
         for side in (0..2).filter(|&side| !spans[side].is_empty()) {
-            let (reference, span) = (references[side], spans[side].clone());
-            subject.code.vector.run(&reference.inputs, &mut self.results[side]);
-            verdict.judge(reference, &self.results[side], span.clone(), self.recipe.range);
-            if self.extent != Extent::ErrorsOnly {
+            let (reference, span, results) =
+                (references[side], spans[side].clone(), &mut self.results[side]);
+            let mut run = || results.fill(kernel, &subject.code.vector, &reference.inputs);
+            let serves_both_modes = *untried == 0 && avoids_subnormals(&mut run);
+            if !serves_both_modes {
+                *untried = untried.checked_sub(1).unwrap_or(RUNS_BETWEEN_TRIES);
+                run();
+            }
+            results.convert(reference);
+            verdict.judge(reference, results.rounded(), span.clone(), self.range);
+            if let Some((wide, _)) = results.converted.as_ref().filter(|_| kernel.directed) {
+                verdict.judge_directed(reference, wide);
+            }
+            if !serves_both_modes {
                 self.check_flushing(subject, reference, side, span.clone(), verdict);
             }
-            // A GPU has no lanes to disagree, and nothing with an estimate is folded.
-            if self.extent != Extent::ErrorsOnly
-                && subject.kernel.graph.estimates().next().is_none()
-            {
-                self.check_one_answer(subject, &reference.inputs, side, span, verdict);
-            }
+            self.check_one_answer(subject, reference, side, span, verdict);
         }
         let sign = match self.recipe.symmetry {
             Symmetry::None => return,
             Symmetry::Odd => 1 << 31,
             Symmetry::Even => 0,
         };
-        let both = spans[0].start.max(spans[1].start)..spans[0].end.min(spans[1].end);
-        if let Some(&index) = differences(&self.results[0], &self.results[1], sign, both).first() {
-            verdict.breaks(Promise::Symmetry, references[0].inputs[index]);
+        let (start, end) = (spans[0].start.max(spans[1].start), spans[0].end.min(spans[1].end));
+        let [positive, negative] = self.results.each_ref().map(Results::rounded);
+        if let Some(&index) = differences(positive, negative, sign, start..end.max(start)).first() {
+            verdict.breaks(Promise::Symmetry, references[0].inputs.arguments(index));
         }
     }
 
-    /// Under flush-to-zero, a subnormal argument may act as zero and a subnormal result may be
-    /// zero. Any other change of result is judged as a result of its own.
+    /// Where flush-to-zero may reach a kernel, a subnormal argument may act as zero and a subnormal
+    /// result may be zero. Any other change of result is judged as a result of its own.
     fn check_flushing(
         &mut self,
-        subject: &Subject,
+        Subject { kernel, code, .. }: &Subject,
         reference: &Reference,
         side: usize,
         span: Range<usize>,
         verdict: &mut Verdict,
     ) {
-        flushing(&mut || subject.code.vector.run(&reference.inputs, &mut self.others));
-        for index in differences(&self.results[side], &self.others, 0, span) {
-            let (input, usual, flushed) =
-                (reference.inputs[index], self.results[side][index], self.others[index]);
-            let at_zero = || {
-                let mut result = [0.0];
-                subject.code.scalar.run(&[0f32.copysign(input)], &mut result);
-                result[0]
-            };
-            let allowed = (usual.is_subnormal() && same(flushed, 0f32.copysign(usual)))
-                || (input.is_subnormal() && same(flushed, at_zero()));
-            if !allowed {
-                verdict.judge_one(reference, index, flushed, self.recipe.range);
+        let (usual, [flushed, at_zero]) = (&self.results[side], &mut self.others);
+        flushing(&mut || flushed.fill(kernel, &code.vector, &reference.inputs));
+        if flushed.bytes() == usual.bytes() {
+            return;
+        }
+        flushed.convert(reference);
+        if let Some((wide, _)) = flushed.converted.as_ref().filter(|_| kernel.directed) {
+            return verdict.judge_directed(reference, wide);
+        }
+        let zeroed = reference.inputs.flushed();
+        flushing(&mut || at_zero.fill(kernel, &code.vector, &zeroed));
+        at_zero.convert(reference);
+        let [usual, flushed, at_zero] = [usual, flushed, at_zero].map(Results::rounded);
+        for index in differences(usual, flushed, 0, span) {
+            let right = reference.exact[index];
+            let is_tiny =
+                usual[index].is_subnormal() || right.abs() < Format::F32.smallest_normal();
+            let had_subnormal = zeroed.arguments(index) != reference.inputs.arguments(index);
+            let allowed = (is_tiny && same(flushed[index], 0f32.copysign(usual[index])))
+                || (had_subnormal && same(flushed[index], at_zero[index]));
+            if !(allowed && kernel.may_flush()) {
+                verdict.judge_one(reference, index, flushed[index], self.range);
             }
         }
     }
 
-    /// The vector form must agree with the scalar one, and with itself when a neighbouring lane
-    /// sends it down the edge path. The graph's evaluator is compared on one input a block.
+    /// A lane's result must not change when a neighbour sends it down the edge path, when it is
+    /// computed alone, or when it is folded.
     fn check_one_answer(
         &mut self,
-        subject: &Subject,
-        inputs: &[f32],
+        Subject { kernel, graph, code, disagreement }: &Subject,
+        reference: &Reference,
         side: usize,
         span: Range<usize>,
         verdict: &mut Verdict,
     ) {
-        let Subject { graph, code, .. } = subject;
-        code.scalar.run(inputs, &mut self.others);
-        let mut disagreeing = differences(&self.results[side], &self.others, 0, span.clone());
-        if graph.nodes().iter().any(|node| node.op == Op::Guard) {
-            self.run_beside_edges(&code.vector, inputs);
-            disagreeing.extend(differences(&self.results[side], &self.others, 0, span.clone()));
+        let (inputs, mut disagreeing) = (&reference.inputs, Vec::new());
+        if let Some(disagreement) = disagreement {
+            disagreement.vector.run(&inputs.columns, &mut self.flags);
+            if self.flags.iter().fold(0, |any, flag| any | flag.to_bits()) != 0 {
+                disagreeing.extend(self.flags.iter().position(|&flag| flag != 0.0));
+            }
         }
-        let folded = span.start + (inputs[0].to_bits() as usize / BLOCK) % span.len();
-        if !same(graph.evaluate(inputs[folded]), self.results[side][folded]) {
-            disagreeing.push(folded);
+        // Nothing with an estimate is folded, or runs on a CPU.
+        if self.runs_scalar && *graph == kernel.graph {
+            let (vector, scalar) = (self.results[side].rounded(), &mut self.others[0]);
+            scalar.fill(kernel, &code.scalar, inputs);
+            scalar.convert(reference);
+            disagreeing.extend(differences(vector, scalar.rounded(), 0, span.clone()));
+
+            let folded =
+                span.start + (inputs.columns[0][0].to_bits() as usize / BLOCK) % span.len();
+            let arguments = Vec::from_iter(inputs.columns.iter().map(|column| column[folded]));
+            if !same(reference.grid.nearest(&[graph.evaluate(&arguments)])[0], vector[folded]) {
+                disagreeing.push(folded);
+            }
         }
         if let Some(&index) = disagreeing.first() {
-            verdict.breaks(Promise::OneAnswer, inputs[index]);
+            verdict.breaks(Promise::OneAnswer, inputs.arguments(index));
         }
-    }
-
-    /// Fills `others` from a run in which each step of `function` also holds the edge values.
-    fn run_beside_edges(&mut self, function: &ArrayFunction, inputs: &[f32]) {
-        let own = function.step - EDGE_VALUES.len();
-        let [crowded, results] = &mut self.crowd;
-        crowded.clear();
-        for chunk in inputs.chunks(own) {
-            crowded.extend(EDGE_VALUES);
-            crowded.extend(chunk);
-        }
-        crowded.resize(crowded.len().next_multiple_of(function.step), 1.0);
-        results.resize(crowded.len(), 0.0);
-        function.run(crowded, results);
-        for (kept, step) in self.others.chunks_mut(own).zip(results.chunks(function.step)) {
-            kept.copy_from_slice(&step[EDGE_VALUES.len()..][..kept.len()]);
-        }
-    }
-}
-
-/// The positions in `span` at which `a`, with `sign` flipped in, is not the same as `b`.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn differences(a: &[f32], b: &[f32], sign: u32, span: Range<usize>) -> Vec<usize> {
-    let differ = |a: &f32, b: &f32| !same(f32::from_bits(a.to_bits() ^ sign), *b);
-    let pairs = a.iter().zip(b).skip(span.start).take(span.len());
-    match pairs.fold(0, |any, (a, b)| any | u32::from(differ(a, b))) {
-        0 => Vec::new(),
-        _ => span.filter(|&index| differ(&a[index], &b[index])).collect(),
     }
 }

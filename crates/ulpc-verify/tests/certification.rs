@@ -1,32 +1,38 @@
 //! Certification catches faults, and the committed catalogue is what the fitter and a sweep give.
 
+use std::rc::Rc;
+
 use indicatif::ProgressBar;
 use ulpc_llvm::Target;
-use ulpc_math::catalogue::Catalogue;
+use ulpc_math::catalogue::{Catalogue, Evidence, HexRow};
 use ulpc_math::contract::{Field, Level, Scope, resolve};
 use ulpc_math::graph::{Form, Graph, Value};
 use ulpc_math::kernel::Kernel;
-use ulpc_math::recipes::{RECIPES, Recipe, Rung};
+use ulpc_math::recipes::{Build, FORMATS, RECIPES, Recipe, Rung};
 use ulpc_math::select::Selector;
 use ulpc_math::{Capabilities, Format, Interval, Operation};
-use ulpc_verify::certify::{bound, check, examine, refit};
-use ulpc_verify::judge::{Promise, Verdict};
-use ulpc_verify::sweep::Extent;
+use ulpc_verify::certify::{Examination, bound, check, refit};
+use ulpc_verify::exact;
+use ulpc_verify::grid::Grid;
+use ulpc_verify::judge::{MOST_EXCEPTIONS, Promise, Verdict};
 
 fn committed(operation: Operation) -> (&'static Recipe, Catalogue) {
-    let recipe = RECIPES.iter().find(|recipe| recipe.operation == operation).unwrap();
+    let recipe = Recipe::of(operation).unwrap();
     (recipe, Catalogue::parse(recipe.catalogue).unwrap())
 }
 
-fn sample(recipe: &Recipe, kernels: &[Kernel], target: &Target) -> Vec<Verdict> {
-    examine(recipe, kernels, target, Extent::OneIn(2048), &ProgressBar::hidden()).unwrap()
+/// The kernels must be of one format.
+fn sample(recipe: &Recipe, kernels: &[Kernel]) -> Vec<Verdict> {
+    Examination::new(recipe, kernels[0].format, 8192, &ProgressBar::hidden())
+        .examine(kernels)
+        .unwrap()
 }
 
 #[test]
 fn a_changed_coefficient_is_refused_by_selection_and_fails_certification() {
     let (recipe, mut catalogue) = committed(Operation::Exp);
     let only_high = |catalogue: &Catalogue| {
-        let mut kernels = Kernel::ladder(recipe, catalogue);
+        let mut kernels = Kernel::ladder(recipe, Format::F32, catalogue);
         kernels.retain(|kernel| kernel.name == "exp.f32.high.nofma");
         kernels
     };
@@ -36,7 +42,7 @@ fn a_changed_coefficient_is_refused_by_selection_and_fails_certification() {
     let outcome = |kernels: &[Kernel]| {
         let selector = Selector { kernels: Some(kernels), ..Selector::new(Capabilities::PORTABLE) };
         let selected = selector.select(Operation::Exp, Format::F32, &contract);
-        let certified = check(&kernels[0], &sample(recipe, kernels, &Target::native().unwrap())[0]);
+        let certified = check(&kernels[0], &sample(recipe, kernels)[0]);
         (selected.map(drop).map_err(|e| e.to_string()), certified.map_err(|e| e.to_string()))
     };
     assert_eq!(outcome(&only_high(&catalogue)), (Ok(()), Ok(())));
@@ -55,17 +61,15 @@ fn broken_by(
     fault: for<'g> fn(Value<'g, f32>, Value<'g, f32>) -> Value<'g, f32>,
 ) -> Vec<Promise> {
     let (recipe, catalogue) = committed(function);
-    let sound = (recipe.rungs)().into_iter().find(|rung| rung.name() == "low.nofma").unwrap();
+    let sound =
+        recipe.rungs(Format::F32).into_iter().find(|rung| rung.name() == "low.nofma").unwrap();
+    let Build::Narrow(sound) = sound.build else { panic!("it gives f32") };
     let faulty =
-        Rung::new("faulty", 1e9, Interval::within(1.0), move |x| Some(fault(x, (sound.build)(x)?)));
+        Rung::new("faulty", 1e9, Interval::within(1.0), move |x| Some(fault(x, sound(x)?)));
     let constants = |request: &_| catalogue.answer(request);
     let kernel =
         Kernel::build(recipe, &faulty.without_fma(), Form::Guarded, &constants, &catalogue);
-    sample(recipe, &[kernel.unwrap()], &Target::native().unwrap())[0]
-        .broken
-        .keys()
-        .copied()
-        .collect()
+    sample(recipe, &[kernel.unwrap()])[0].broken.keys().copied().collect()
 }
 
 #[test]
@@ -93,24 +97,105 @@ fn each_promise_is_checked() {
 #[test]
 fn certificates_hold_on_a_sample_and_their_witnesses_are_real() {
     let target = Target::native().unwrap();
-    for recipe in RECIPES {
-        let mut kernels = Kernel::ladder(recipe, &committed(recipe.operation).1);
+    for (recipe, format) in RECIPES.iter().flat_map(|recipe| FORMATS.map(|format| (recipe, format)))
+    {
+        let mut kernels = Kernel::ladder(recipe, format, &committed(recipe.operation).1);
         kernels.retain(|kernel| target.capabilities().fma || !kernel.graph.uses_fma());
-        for (kernel, verdict) in kernels.iter().zip(sample(recipe, &kernels, &target)) {
+        for (kernel, verdict) in kernels.iter().zip(sample(recipe, &kernels)) {
             let certificate = kernel.certificate.as_ref().unwrap();
             check(kernel, &verdict).expect(&kernel.name);
             assert!(bound(&verdict) <= certificate.bound, "{}", kernel.name);
+            if certificate.evidence == Evidence::Sampled {
+                continue;
+            }
             assert!(verdict.worst_absolute <= certificate.absolute_bound, "{}", kernel.name);
 
-            let input = certificate.worst.0[0] as f32;
-            let exact = ulpc_verify::exact::of_f32(recipe.operation, input).to_f64();
+            let input = &certificate.worst.0[..recipe.operation.arity()];
+            let exact = exact::of(recipe.operation, [input[0], input[input.len() - 1]]).to_f64();
             let error = |graph: Graph| {
-                (f64::from(graph.evaluate(input)) - exact).abs() / Format::F32.ulp(exact)
+                let result = graph.evaluate(&Vec::from_iter(input.iter().map(|&x| x as f32)));
+                (f64::from(Grid::new(format).nearest(&[result])[0]) - exact).abs()
+                    / format.ulp(exact)
             };
             let ulps = kernel.graph.corners().into_iter().map(error).fold(0.0, f64::max);
-            assert!((0.0..0.0011).contains(&(certificate.bound - ulps)), "{}: {ulps}", kernel.name);
+            // Among few inputs, a correctly rounded result need not come near half an ULP.
+            let slack = if certificate.bound == 0.5 { 0.5 } else { 0.0011 };
+            assert!((0.0..slack).contains(&(certificate.bound - ulps)), "{}: {ulps}", kernel.name);
         }
     }
+}
+
+#[test]
+fn a_result_on_the_wrong_side_of_a_float_fails_a_directed_kernel() {
+    let (recipe, catalogue) = committed(Operation::Sin);
+    let rungs = recipe.rungs(Format::F32);
+    let misrounds = |rung: &Rung| {
+        let kernel = Kernel::build(
+            recipe,
+            rung,
+            Form::Guarded,
+            &|request| catalogue.answer(request),
+            &catalogue,
+        );
+        sample(recipe, &[kernel.unwrap()])[0].misrounded.len()
+    };
+    let sound = rungs.iter().find(|rung| rung.directed).unwrap();
+    assert_eq!(misrounds(sound), 0);
+
+    // This is right to nearest, but sin(x) is below a tiny x.
+    let (Build::Wide(build), mut faulty) = (sound.build.clone(), sound.clone()) else {
+        panic!("it gives f64")
+    };
+    faulty.build = Build::Wide(Rc::new(move |x| {
+        Some(x.abs().less(1e-20).select(x.graph.wide_argument(0), build(x)?))
+    }));
+    assert!(misrounds(&faulty) > MOST_EXCEPTIONS);
+}
+
+#[test]
+fn each_exceptional_input_has_the_result_that_mpfr_gives() {
+    let mut count = 0;
+    for recipe in RECIPES {
+        for (rung, rows) in committed(recipe.operation).1.exceptions {
+            let grid = Grid::new(rung.split('.').nth(1).unwrap().parse().unwrap());
+            for HexRow(row) in rows {
+                let cells = grid
+                    .cells(&[row[1], exact::odd_f64(&exact::of(recipe.operation, [row[0], 0.0]))]);
+                assert_eq!(cells[0], cells[1], "{rung} of {:e}", row[0]);
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 100);
+}
+
+/// A loose kernel settles overflow in plain f64, which could misjudge a pair that is close enough.
+#[test]
+fn hypot_overflows_exactly_along_its_whole_frontier() {
+    let threshold = Format::F32.largest() + Format::F32.ulp(Format::F32.largest()) / 2.0;
+    let larger_sides =
+        (((threshold * 0.707) as f32).to_bits()..=f32::MAX.to_bits()).map(f32::from_bits);
+    let around = |x: f32| {
+        let y = ((threshold - f64::from(x)) * (threshold + f64::from(x))).sqrt() as f32;
+        // The other neighbours are half an ULP of `y` away or more, which f64 resolves.
+        [x, y].map(f64::from)
+    };
+    let (frontier, progress) = (Vec::from_iter(larger_sides.map(around)), ProgressBar::hidden());
+    let (recipe, kernels) =
+        (Recipe::of(Operation::Hypot).unwrap(), Kernel::built_in(Operation::Hypot, Format::F32));
+    let mut examination = Examination::new(recipe, Format::F32, 1 << 19, &progress);
+    examination.inputs.hard_cases = &frontier;
+    for (kernel, verdict) in kernels.iter().zip(examination.examine(kernels).unwrap()) {
+        check(kernel, &verdict).expect(&kernel.name);
+    }
+}
+
+#[test]
+fn the_page_of_functions_is_what_the_catalogue_gives() {
+    assert!(
+        include_str!("../../../docs/functions.md") == ulpc_verify::page::functions(),
+        "run `make docs`"
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use ulpc_llvm::Target;
 use ulpc_math::catalogue::hex;
 use ulpc_math::kernel::Kernel;
-use ulpc_math::recipes::RECIPES;
+use ulpc_math::recipes::{FORMATS, RECIPES};
 use ulpc_math::spelling::parse_name;
 use ulpc_math::{Format, Operation};
 
@@ -46,17 +46,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             kernel.domain.map_or_else(|| "every input".into(), |domain| domain.to_string()),
             format!("{} ULP", certificate.bound),
             certificate.evidence.to_string(),
-            certificate.worst.0.first().copied().map(hex).unwrap_or_default(),
+            Vec::from_iter(
+                certificate.worst.0.iter().take(kernel.operation.arity()).copied().map(hex),
+            )
+            .join(", "),
             needs_or_cost,
         ])
     };
-    let kernels = operations.into_iter().flat_map(Kernel::built_in);
+    let kernels = operations
+        .into_iter()
+        .flat_map(|operation| FORMATS.map(|format| Kernel::built_in(operation, format)))
+        .flatten();
     let of_format =
         kernels.filter(|kernel| arguments.format.is_none_or(|format| format == kernel.format));
     let rows: Vec<_> = of_format.filter_map(row).collect();
     ensure!(
         !rows.is_empty(),
-        "there is no such kernel yet; there are f32 kernels for {}",
+        "there is no such kernel; there are f16, bf16 and f32 kernels for {}",
         with_recipes.iter().map(Operation::to_string).collect::<Vec<_>>().join(", ")
     );
     let last = if target.is_some() { "cost" } else { "needs" };

@@ -8,7 +8,7 @@ mod judging;
 use std::path::Path;
 use std::process::Command;
 
-use judging::{assert_meets, inputs};
+use judging::{Cell, inputs};
 use ulpc_math::Operation;
 
 /// A `memref<?xf32>` is its allocation, its data, an offset, a size and a stride.
@@ -64,10 +64,7 @@ fn check(example: &str, function: &str, operation: Operation, bound: f64) {
                 from, from, 0, count, 1, to, to, 0, count, 1,
             );
         }
-        inputs
-            .iter()
-            .zip(outputs)
-            .for_each(|(&x, y)| assert_meets(operation, bound, x, y, example));
+        Cell::new(operation, bound).assert_meets(&inputs, &outputs, example);
     }
 }
 
@@ -79,4 +76,9 @@ fn linalg_vectorises_and_meets_its_contract() {
 #[test]
 fn vectors_of_two_dimensions_meet_their_contract() {
     check("vector.mlir", "wave", Operation::Sin, 0.5);
+}
+
+#[test]
+fn an_activation_has_its_bound_on_the_whole_function() {
+    check("gelu.mlir", "activate", Operation::Gelu, 4.0);
 }

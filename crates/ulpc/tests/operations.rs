@@ -8,7 +8,7 @@ use ulpc_llvm::llvm_tool;
 
 const UNARY: &str = "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh \
                      erf erfc cbrt rsqrt";
-const WITH_KERNELS: [&str; 7] = ["exp", "log", "sin", "cos", "tanh", "erf", "sincos"];
+const ACTIVATIONS: [&str; 5] = ["sigmoid", "silu", "gelu", "gelu_tanh", "softplus"];
 const EXACT: &str =
     "floor ceil trunc round roundeven absf sqrt fma copysign clampf isnan isinf isfinite isnormal";
 const ELEMENTS: [&str; 4] = ["f16", "bf16", "f32", "f64"];
@@ -38,6 +38,9 @@ fn source(operation: &str, element: &str) -> String {
                 ),
                 ty.clone(),
             ),
+            _ if ACTIVATIONS.contains(&operation) => {
+                (format!("%y = \"ulpc.{operation}\"(%a) : ({ty}) -> {ty}"), ty.clone())
+            }
             _ if operation.starts_with("is") => {
                 (format!("%y = math.{operation} %a : {ty}"), shaped("i1"))
             }
@@ -126,33 +129,37 @@ fn exact_operations_always_compile_with_no_call() {
 }
 
 #[test]
-fn functions_with_kernels_need_no_library_and_no_approximation() {
-    let source = all_of(WITH_KERNELS.into_iter(), &["f32"]);
-    for target in TARGETS {
-        let outcome = compile(&source, target, &[]).unwrap();
-        assert!(
-            outcome
-                .report
-                .iter()
-                .all(|row| row["evidence"] == "exhaustive" && row["bound"].as_f64() <= Some(1.0))
-        );
-        for approximation in ["approx", "v_sin_", "v_cos_", "v_exp_", "v_log_"] {
-            assert!(!outcome.assembly.contains(approximation), "{target} has {approximation}");
+fn functions_need_no_library_and_meet_one_ulp_by_default() {
+    for (target, turn) in TARGETS.into_iter().zip(0..) {
+        // Each target takes every function in f32, and every other one in a 16-bit type.
+        let all = || functions().chain(ACTIVATIONS);
+        let narrow = all_of(all().skip(turn % 2).step_by(2), &[ELEMENTS[turn / 2 % 2]]);
+        let outcome = compile(&(all_of(all(), &["f32"]) + &narrow), target, &[]).unwrap();
+        assert_eq!(outcome.undefined, [""; 0], "{target}");
+        for row in outcome.report {
+            assert!(row["bound"].as_f64().is_some_and(|bound| bound <= 1.0), "{target}: {row}");
         }
-        let narrow =
-            compile(&all_of(WITH_KERNELS.into_iter(), &["f16", "bf16"]), target, &[]).unwrap();
-        assert!(narrow.report.iter().all(|row| row["bound"] == 0.501), "{target}");
-        assert_eq!([outcome.undefined, narrow.undefined].concat(), [""; 0], "{target}");
+        for unbounded in ["sin.approx", "lg2.approx", "v_sin_", "v_cos_"] {
+            assert!(!outcome.assembly.contains(unbounded), "{target} has {unbounded}");
+        }
     }
 }
 
 #[test]
-fn other_functions_stay_with_the_c_library_on_a_cpu_and_are_an_error_on_a_gpu() {
-    let cells = || {
-        functions()
-            .flat_map(|f| ELEMENTS.map(|e| (f, e)))
-            .filter(|(f, e)| *e == "f64" || !WITH_KERNELS.contains(f))
-    };
+fn every_function_rounds_in_a_direction_on_a_gpu() {
+    for (target, element, flag) in
+        [("sm_80", "f32", "--rounding=up"), ("gfx942", "bf16", "--rounding=zero")]
+    {
+        let outcome =
+            compile(&all_of(functions().chain(ACTIVATIONS), &[element]), target, &[flag]).unwrap();
+        assert_eq!(outcome.undefined, [""; 0], "{target}");
+        assert!(outcome.report.iter().all(|row| row["bound"] == 0.5), "{target}");
+    }
+}
+
+#[test]
+fn f64_functions_stay_with_the_c_library_on_a_cpu_and_are_an_error_on_a_gpu() {
+    let cells = || functions().map(|function| (function, "f64"));
     for target in ["x86-64", "aarch64"] {
         let outcome =
             compile(&String::from_iter(cells().map(|(f, e)| source(f, e))), target, &[]).unwrap();

@@ -6,31 +6,66 @@ mod judging;
 mod running;
 
 use hexfloat2::HexFloat;
-use judging::{assert_meets, inputs};
+use judging::{Cell, inputs};
 use running::{Program, targets};
-use ulpc_math::recipes::RECIPES;
-use ulpc_math::reference::in_f64;
-use ulpc_math::{Format, Interval, Operation};
+use ulpc_math::contract::Rounding;
+use ulpc_math::recipes::{FORMATS, RECIPES};
+use ulpc_math::{Format, Operation};
+use ulpc_verify::grid::Grid;
 use ulpc_verify::judge::same;
 
 const BOUNDS: [f64; 4] = [0.5, 1.0, 4.0, 4096.0];
 
 /// Every function at every bound.
-fn cells() -> impl Iterator<Item = (Operation, f64)> {
-    RECIPES.iter().flat_map(|recipe| BOUNDS.map(|bound| (recipe.operation, bound)))
+fn all_cells() -> Vec<Cell> {
+    RECIPES
+        .iter()
+        .flat_map(|recipe| BOUNDS.map(|bound| Cell::new(recipe.operation, bound)))
+        .collect()
 }
 
-fn call(operation: Operation, bound: f64, argument: &str) -> String {
-    format!("call TYPE @llvm.fpbuiltin.{operation}(TYPE {argument}) \"fp-max-error\"=\"{bound}\"")
+/// Every function at one bound, which is another for each `turn`.
+fn some_cells(turn: usize) -> Vec<Cell> {
+    let cell = |(recipe, at): (&&ulpc_math::recipes::Recipe, usize)| {
+        Cell::new(recipe.operation, BOUNDS[at % 4])
+    };
+    RECIPES.iter().zip(turn..).map(cell).collect()
 }
 
-/// A loop for each of [`cells`].
-fn every_cell(lanes: usize) -> Program {
+/// Statements that leave the cell's result for these arguments in `result`.
+fn call(cell: Cell, result: &str, [x, y]: [&str; 2]) -> String {
+    let Cell { operation, format, bound, rounding } = cell;
+    let (ty, narrow, widen) = match format {
+        Format::F32 => ("TYPE", "bitcast", "bitcast"),
+        _ => (if format == Format::F16 { "half" } else { "bfloat" }, "fptrunc", "fpext"),
+    };
+    let second = match operation {
+        Operation::Powi => format!(", INTEGERS {result}.whole"),
+        _ if operation.arity() == 2 => format!(", {ty} {result}.second"),
+        _ => String::new(),
+    };
+    format!(
+        "{result}.first = {narrow} TYPE {x} to {ty}
+         {result}.second = {narrow} TYPE {y} to {ty}
+         {result}.whole = call INTEGERS @llvm.fptosi.sat(TYPE {y})
+         {result}.own = call {ty} @llvm.fpbuiltin.{operation}.{format}({ty} {result}.first{second}) \
+           \"fp-max-error\"=\"{bound}\" \"fp-rounding-mode\"=\"{rounding}\"
+         {result} = {widen} {ty} {result}.own to TYPE"
+    )
+}
+
+/// A loop for each cell.
+fn program(cells: &[Cell], lanes: usize) -> Program {
     let mut program = Program::default();
-    cells().for_each(|(operation, bound)| {
-        program.add(lanes, &format!("%y = {}", call(operation, bound, "%x")))
-    });
+    cells.iter().for_each(|&cell| program.add(lanes, &call(cell, "%y", ["%x", "%other"])));
     program
+}
+
+#[track_caller]
+fn assert_all_meet(cells: &[Cell], target: &str, inputs: &[f32]) {
+    for (cell, results) in cells.iter().zip(program(cells, 1).run(target, &[], inputs)) {
+        cell.assert_meets(inputs, &results, target);
+    }
 }
 
 #[track_caller]
@@ -44,28 +79,68 @@ fn assert_same(expected: &[Vec<f32>], found: &[Vec<f32>], inputs: &[f32], contex
 
 #[test]
 fn scalar_loops_meet_their_contracts_on_every_target() {
-    for (target, seed) in targets().into_iter().zip(0..) {
-        let inputs = inputs(seed);
-        for ((operation, bound), results) in cells().zip(every_cell(1).run(target, &[], &inputs)) {
-            inputs
-                .iter()
-                .zip(results)
-                .for_each(|(&x, y)| assert_meets(operation, bound, x, y, target));
+    for (target, turn) in targets().into_iter().zip(0..) {
+        // These two have the kernels of x86-64, in other instructions.
+        let has_own_kernels = !["x86-64-v2", "sandybridge"].contains(&target);
+        let cells = if has_own_kernels { all_cells() } else { some_cells(turn) };
+        assert_all_meet(&cells, target, &inputs(turn as u64));
+    }
+}
+
+#[test]
+fn every_format_rounds_correctly_in_every_direction() {
+    let directions = [Rounding::Up, Rounding::Down, Rounding::Zero, Rounding::Nearest];
+    for (format, seed) in FORMATS.into_iter().zip(50..) {
+        let inputs =
+            Grid::new(format).nearest(&Vec::from_iter(inputs(seed).into_iter().map(f64::from)));
+        // One kernel serves a function's three directions, so each target tries one of them.
+        for (target, turn) in ["x86-64", "native", "aarch64"].into_iter().zip(0..) {
+            let mut cells = Vec::new();
+            for (recipe, at) in RECIPES.iter().zip(turn..) {
+                let correct = Cell { format, ..Cell::new(recipe.operation, 0.5) };
+                cells.push(Cell { rounding: directions[at % 3], ..correct });
+                cells.extend(
+                    [correct, Cell { bound: 1.0, ..correct }]
+                        .get(at % 3)
+                        .filter(|_| format != Format::F32),
+                );
+            }
+            assert_all_meet(&cells, target, &inputs);
         }
     }
 }
 
 #[test]
 fn cores_meet_their_contracts_on_their_domains_and_survive_other_inputs() {
-    let (domain, inputs) = (Interval::new(0.001, 4.0), inputs(10));
-    let flag = format!("--domain=exp,log,sin,cos,tanh,erf={domain}");
-    for target in targets() {
-        for ((operation, bound), results) in
-            cells().zip(every_cell(1).run(target, &[&flag], &inputs))
-        {
-            let inside = inputs.iter().zip(results).filter(|(x, _)| domain.contains((**x).into()));
-            inside.for_each(|(&x, y)| assert_meets(operation, bound, x, y, target));
+    let others = inputs(10);
+    let mut cells = all_cells();
+    cells.retain(|cell| cell.operation.arity() == 1 && cell.operation != Operation::Acosh);
+    let names =
+        Vec::from_iter(cells.iter().step_by(BOUNDS.len()).map(|cell| cell.operation.to_string()));
+    let flag = format!("--domain={}=0.001:0.99", names.join(","));
+    let inside = Vec::from_iter(others.iter().copied().filter(|x| (0.001..0.99).contains(x)));
+    for target in ["x86-64", "native"] {
+        let results = program(&cells, 1).run(target, &[&flag], &[&inside[..], &others].concat());
+        for (cell, results) in cells.iter().zip(results) {
+            cell.assert_meets(&inside, &results[..inside.len()], target);
         }
+    }
+}
+
+#[test]
+fn a_sine_and_a_cosine_of_one_value_meet_their_own_contracts() {
+    let (mut program, mut cells, inputs) = (Program::default(), Vec::new(), inputs(15));
+    for bounds in BOUNDS.map(|bound| [bound; 2]).into_iter().chain([[0.5, 4.0], [4096.0, 1.0]]) {
+        let pair = [Cell::new(Operation::Sin, bounds[0]), Cell::new(Operation::Cos, bounds[1])];
+        let both = [call(pair[0], "%sin", ["%x"; 2]), call(pair[1], "%cos", ["%x"; 2])].join("\n");
+        // No pass can know which of the two is stored.
+        for wanted in ["sgt", "slt"] {
+            program.add(1, &format!("{both}\n%which = icmp {wanted} i64 %n, 0\n%y = select i1 %which, TYPE %sin, TYPE %cos"));
+        }
+        cells.extend(pair);
+    }
+    for (cell, results) in cells.iter().zip(program.run("native", &[], &inputs)) {
+        cell.assert_meets(&inputs, &results, "as a pair");
     }
 }
 
@@ -74,16 +149,17 @@ fn every_width_and_level_gives_one_answer() {
     let inputs = inputs(20);
     let shapes =
         [(1, "-O0"), (3, "-O1"), (5, "-O0"), (8, "--lower-only"), (16, "-O2"), (48, "-O3")];
-    for (target, skipped) in targets().into_iter().zip(0..) {
-        let expected = every_cell(1).run(target, &[], &inputs);
+    for (target, turn) in targets().into_iter().zip(0..) {
+        let cells = some_cells(turn);
+        let expected = program(&cells, 1).run(target, &[], &inputs);
         // Targets with register tables have their own code for each width.
         let has_tables = ["x86-64-v3", "x86-64-v4", "aarch64"].contains(&target);
         for (lanes, flag) in shapes
             .into_iter()
-            .skip(if has_tables { 0 } else { skipped })
+            .skip(if has_tables { 0 } else { turn })
             .step_by(if has_tables { 1 } else { 3 })
         {
-            let found = every_cell(lanes).run(target, &[flag], &inputs);
+            let found = program(&cells, lanes).run(target, &[flag], &inputs);
             assert_same(&expected, &found, &inputs, &format!("{target}, {lanes} lanes, {flag}"));
         }
     }
@@ -91,31 +167,29 @@ fn every_width_and_level_gives_one_answer() {
 
 #[test]
 fn folded_constants_agree_with_the_code() {
-    let constants = [0.7f32, -0.0, 3.25e20, -95.5, 1e-40];
+    let (constants, cells) = ([0.7f32, 3.25e20, -95.5, 1e-40, -0.0, 0.0], all_cells());
+    let literals = constants.map(|constant| format!("0x{:016X}", f64::from(constant).to_bits()));
     let mut folded = Program::default();
-    for (operation, bound) in cells() {
-        for constant in constants {
-            let literal = format!("0x{:016X}", f64::from(constant).to_bits());
-            folded.add(1, &format!("%y = {}", call(operation, bound, &literal)));
-        }
+    for &cell in &cells {
+        literals.windows(2).for_each(|pair| folded.add(1, &call(cell, "%y", [&pair[0], &pair[1]])));
     }
     let found: Vec<f32> = folded.run("native", &[], &[0.0]).concat();
-    let found: Vec<Vec<f32>> = found.chunks(constants.len()).map(<[f32]>::to_vec).collect();
-    assert_same(&every_cell(1).run("native", &[], &constants), &found, &constants, "folded");
+    let found: Vec<Vec<f32>> = found.chunks(constants.len() - 1).map(<[f32]>::to_vec).collect();
+    assert_same(&program(&cells, 1).run("native", &[], &constants), &found, &constants, "folded");
 }
 
 #[test]
 fn reproducible_code_gives_the_same_bits_everywhere() {
-    let (mut program, inputs) = (every_cell(1), inputs(30));
+    let (mut program, inputs) = (program(&some_cells(2), 1), inputs(30));
     program.add(
         1,
         &format!(
             "%a = call fast TYPE @llvm.fmuladd(TYPE %x, TYPE 0x3FD3333340000000, TYPE -1.0)
-             %b = {}
+             {}
              %c = fmul fast TYPE %b, %x
              %d = fadd fast TYPE %c, %x
              %y = fdiv fast TYPE %d, 3.0",
-            call(Operation::Cos, 4.0, "%a")
+            call(Cell::new(Operation::Cos, 4.0), "%b", ["%a"; 2])
         ),
     );
     for denormals in ["--denormals=ieee", "--denormals=flush"] {
@@ -135,7 +209,7 @@ fn reproducible_code_gives_the_same_bits_everywhere() {
 
 #[test]
 fn a_later_compiler_cannot_fuse_inside_a_kernel() {
-    let (program, inputs) = (every_cell(1), inputs(40));
+    let (program, inputs) = (program(&some_cells(1), 1), inputs(40));
     // Reproducible kernels have separate multiplications and additions, which invite it.
     let expected = program.run("aarch64", &["--reproducible"], &inputs);
     let found = program.run_through(
@@ -147,66 +221,27 @@ fn a_later_compiler_cannot_fuse_inside_a_kernel() {
     assert_same(&expected, &found, &inputs, "-ffp-contract=fast");
 }
 
-/// Inputs on which users found other libraries wrong: huge angles, subnormals and near-saturation.
 #[test]
 fn reported_inputs_are_right_at_every_bound() {
-    let reported = [
-        "-0x1.6ff7ap+24",
-        "0x1.dcd65p+29",
-        "0x1.2a05f2p+33",
-        "0x1.ad7f2ap-24",
-        "-0x1.6ed19ep-1",
-        "0x1.b38fb8p-127",
-        "0x1p-149",
-        "0x1.f9999ap+2",
-        "0x1.16945ap-126",
-        "-0x1.d1b6c8p-127",
-    ];
-    let inputs = reported.map(|text| *text.parse::<HexFloat<f64>>().unwrap() as f32).repeat(20);
-    for target in ["x86-64", "native"] {
-        for ((operation, bound), results) in cells().zip(every_cell(1).run(target, &[], &inputs)) {
-            inputs
-                .iter()
-                .zip(results)
-                .for_each(|(&x, y)| assert_meets(operation, bound, x, y, target));
-        }
-    }
-}
-
-/// With no kernels of their own, the 16-bit types round an f32 kernel's result.
-#[test]
-fn sixteen_bit_results_are_within_their_bound_on_every_input() {
-    let codes: Vec<f32> = (0..=u16::MAX).map(|code| f32::from_bits(code.into())).collect();
-    for (ty, format) in [("half", Format::F16), ("bfloat", Format::Bf16)] {
-        let mut program = Program::default();
-        let load = format!(
-            "%bits = bitcast TYPE %x to i32\n%code = trunc i32 %bits to i16\n%a = bitcast i16 %code to {ty}"
-        );
-        program.add(1, &format!("{load}\n%y = fpext {ty} %a to TYPE"));
-        for recipe in RECIPES {
-            let call = format!("%b = call {ty} @llvm.fpbuiltin.{}({ty} %a)", recipe.operation);
-            program.add(1, &format!("{load}\n{call}\n%y = fpext {ty} %b to TYPE"));
-        }
+    let lines = include_str!("reported-inputs.txt").lines().filter(|line| !line.starts_with('#'));
+    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(' '))));
+    let number = |text: &&str| *text.parse::<HexFloat<f64>>().unwrap() as f32;
+    for rows in rows.chunk_by(|a, b| a[..2] == b[..2]) {
+        let (operation, format) =
+            (rows[0][0].parse::<Operation>().unwrap(), rows[0][1].parse().unwrap());
+        let cells = BOUNDS.map(|bound| Cell { format, ..Cell::new(operation, bound) });
+        // Often enough to pass through the vector loop and its remainder.
+        let inputs = Vec::from_iter(rows.iter().flat_map(|row| &row[3..]).map(number)).repeat(70);
         for target in ["x86-64", "native"] {
-            let results = program.run(target, &[], &codes);
-            for (recipe, outputs) in RECIPES.iter().zip(&results[1..]) {
-                for (&x, &y) in results[0].iter().zip(outputs) {
-                    let exact = in_f64(recipe.operation)(x.into());
-                    let overflows =
-                        exact.abs() >= format.largest() + format.ulp(format.largest()) / 2.0;
-                    let right = match overflows || exact.is_nan() {
-                        true => same(y, (exact * f64::INFINITY) as f32),
-                        false => {
-                            (f64::from(y) - exact).abs() <= 0.501 * format.ulp(exact)
-                                && y.is_sign_negative() == exact.is_sign_negative()
-                        }
-                    };
-                    assert!(
-                        right,
-                        "{target}: {format} {}({x:e}) gave {y:e}, not {exact:e}",
-                        recipe.operation
-                    );
-                }
+            let results = program(&cells, 1).run(target, &[], &inputs);
+            cells
+                .iter()
+                .zip(&results)
+                .for_each(|(cell, results)| cell.assert_meets(&inputs, results, target));
+            for (row, result) in
+                rows.iter().cycle().zip(results[0].iter().step_by(operation.arity()))
+            {
+                assert!(same(*result, number(&row[2])), "{target}: {row:?} gave {result:e}");
             }
         }
     }

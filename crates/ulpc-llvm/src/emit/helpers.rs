@@ -118,7 +118,8 @@ pub fn c_library(
     body
 }
 
-/// An integer exponent as an i32 in each of `shape`'s lanes. A wider one is clamped.
+/// An integer exponent as an i32 in each of `shape`'s lanes. A wider one is clamped, and keeps its
+/// parity, which gives a power its sign.
 pub fn exponent(ty: Type, shape: Shape) -> Body {
     let (mut body, narrow) = (Body::new(), ty.with_integers(32));
     let mut value = "%x0".to_owned();
@@ -131,6 +132,11 @@ pub fn exponent(ty: Type, shape: Shape) -> Body {
                 &[value, splat(ty.scalar(), end, ty.shape())],
             );
         }
+        let mut masked = |value: &str, mask: i32| {
+            body.value(format_args!("and {ty} {value}, {}", splat(ty.scalar(), mask, ty.shape())))
+        };
+        let (even, parity) = (masked(&value, !1), masked("%x0", 1));
+        value = body.value(format_args!("or {ty} {even}, {parity}"));
         value = body.value(format_args!("trunc {ty} {value} to {narrow}"));
     } else if ty != narrow {
         value = body.value(format_args!("sext {ty} {value} to {narrow}"));
@@ -179,5 +185,20 @@ pub fn deliver_pair(parameters: &[Type]) -> Body {
         let (tuple, result) = body.tuple(ty, &["%x0".into(), "%x1".into()]);
         body.statement(format_args!("ret {tuple} {result}"));
     }
+    body
+}
+
+/// Asks for the cache lines of `bytes` that lie a page ahead of a pointer. That never faults.
+pub fn prefetch(pointer: Type, bytes: usize) -> Body {
+    const AHEAD: usize = 4096;
+    const CACHE_LINE: usize = 64;
+    let mut body = Body::new();
+    for offset in (AHEAD..AHEAD + bytes).step_by(CACHE_LINE) {
+        let line = body.value(format_args!("getelementptr i8, {pointer} %x0, i64 {offset}"));
+        body.statement(format_args!(
+            "call void @llvm.prefetch({pointer} {line}, i32 0, i32 3, i32 1)"
+        ));
+    }
+    body.statement("ret void");
     body
 }

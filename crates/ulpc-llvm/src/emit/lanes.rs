@@ -111,3 +111,9 @@ pub fn pack_bytes(body: &mut Body, [a, b, c, d]: &[String; 4]) -> Vec<String> {
     let bytes = body.value(format_args!("bitcast <8 x i32> {words} to <32 x i8>"));
     (0..4).map(|part| shuffle(body, "<32 x i8>", [&bytes; 2], 8 * part..8 * part + 8)).collect()
 }
+
+/// The low words of eight i64, in the order in which one AVX2 shuffle gives them.
+pub fn low_words(body: &mut Body, wide: &str) -> String {
+    let words = body.value(format_args!("bitcast <8 x i64> {wide} to <16 x i32>"));
+    shuffle(body, "<16 x i32>", [&words; 2], [0, 2, 8, 10, 4, 6, 12, 14].into_iter())
+}

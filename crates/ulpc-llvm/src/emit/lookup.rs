@@ -74,6 +74,17 @@ fn permute(body: &mut Body, width: usize, table: &[u32], index: &str) -> String 
     };
     let call = match (width, table.len()) {
         (4, _) => return neon_permute(body, table.len(), [register(0), register(4)], index),
+        // Within each half of a register, which is quicker on AMD's CPUs.
+        (8, ..=4) => {
+            let floats = body.value(format_args!("bitcast {} to <8 x float>", register(0)));
+            let found = body.call(
+                "<8 x float>",
+                "llvm.x86.avx.vpermilvar.ps.256",
+                &["<8 x float>", &ty],
+                &[floats, index.into()],
+            );
+            return body.value(format_args!("bitcast <8 x float> {found} to {ty}"));
+        }
         (8, _) => format!("avx2.permd({}, {ty} {index})", register(0)),
         (_, ..=16) => format!("avx512.permvar.si.512({}, {ty} {index})", register(0)),
         _ => format!("avx512.vpermi2var.d.512({}, {ty} {index}, {})", register(0), register(16)),

@@ -1,5 +1,6 @@
 //! Writing LLVM IR as text: graphs, calls of libraries, and the small functions around them.
 
+mod branches;
 mod graph;
 pub mod helpers;
 pub mod lanes;
@@ -55,8 +56,10 @@ pub struct Definition<'a> {
     pub name: &'a str,
     pub ports: &'a Ports,
     pub shape: Shape,
-    /// Above 1 only for a graph of one f32.
+    /// Above 1 only for a graph.
     pub count: usize,
+    /// Whether another kernel takes the same arguments, and may have steps in common with this.
+    pub shares_steps: bool,
     pub target: &'a Target,
     pub attributes: &'a str,
 }

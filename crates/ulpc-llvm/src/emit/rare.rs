@@ -3,107 +3,109 @@
 //! A call clobbers every vector register, and values that live across one get spilled on the
 //! common path too. So several vectors go through a buffer, to one call that mends them in place.
 
-use super::{Body, common_attributes, quoted, shaped};
+use super::{Body, Ports, common_attributes, quoted, shaped};
 use crate::Target;
 use crate::ffi::Shape;
 
-/// The buffer holds, for each vector, its argument, its mask and its result.
-const SLOTS: usize = 3;
+/// A rare path's function, which takes one set of the kernel's arguments.
+pub struct Rare<'a> {
+    pub name: &'a str,
+    pub ports: &'a Ports,
+    pub shape: Shape,
+}
+
+/// The buffer holds, for each vector, its arguments, its mask and its result. Any of them fits a
+/// slot of this type.
+const SLOT: &str = "double";
 
 /// Must be called in the entry block of a function that takes several vectors.
-pub fn reserve_buffer(body: &mut Body, shape: Shape, count: usize) {
-    body.statement(format_args!(
-        "%buffer = alloca {}, i32 {}, align 16",
-        shaped("float", shape),
-        SLOTS * count
-    ));
+pub fn reserve_buffer(body: &mut Body, ports: &Ports, shape: Shape, count: usize) {
+    let slots = (ports.parameters.len() + 2) * count;
+    body.statement(format_args!("%buffer = alloca {}, i32 {slots}, align 16", shaped(SLOT, shape)));
 }
 
-/// The pointer operand for one slot of the buffer.
-fn slot(body: &mut Body, shape: Shape, buffer: &str, index: impl std::fmt::Display) -> String {
-    let address = body
-        .value(format_args!("getelementptr {}, ptr {buffer}, i64 {index}", shaped("float", shape)));
-    format!("ptr {address}, align 4")
-}
-
-/// `usual`, with the lanes in `masks` replaced by what `rare` gives for the arguments.
-pub fn call(
-    body: &mut Body,
-    shape: Shape,
-    rare: &str,
-    masks: &[String],
-    usual: &[String],
-) -> Vec<String> {
-    let [floats, integers, bools] = ["float", "i32", "i1"].map(|element| shaped(element, shape));
-    if let ([mask], [usual]) = (masks, usual) {
-        return vec![mend(body, shape, rare, "%x0", mask, usual)];
+impl Rare<'_> {
+    /// What one vector has in the buffer.
+    fn types(&self) -> Vec<String> {
+        let elements = self.ports.parameters.iter().map(String::as_str);
+        elements.chain(["i32", &self.ports.result]).map(|ty| shaped(ty, self.shape)).collect()
     }
-    for (part, (mask, usual)) in masks.iter().zip(usual).enumerate() {
-        let mask = body.value(format_args!("sext {bools} {mask} to {integers}"));
-        let values = [
-            format!("{floats} %x{part}"),
-            format!("{integers} {mask}"),
-            format!("{floats} {usual}"),
-        ];
-        for (offset, value) in values.iter().enumerate() {
-            let slot = slot(body, shape, "%buffer", SLOTS * part + offset);
-            body.statement(format_args!("store {value}, {slot}"));
+
+    /// The pointer operand for one slot of the buffer.
+    fn slot(&self, body: &mut Body, buffer: &str, index: impl std::fmt::Display) -> String {
+        let ty = shaped(SLOT, self.shape);
+        format!(
+            "ptr {}, align 4",
+            body.value(format_args!("getelementptr {ty}, ptr {buffer}, i64 {index}"))
+        )
+    }
+
+    /// `usual`, with the lanes in `masks` replaced by what the rare path gives for the arguments.
+    pub fn call(&self, body: &mut Body, masks: &[String], usual: &[String]) -> Vec<String> {
+        let (types, arity) = (self.types(), self.ports.parameters.len());
+        let arguments = |part: usize| (0..arity).map(move |at| format!("%x{}", part * arity + at));
+        if let ([mask], [usual]) = (masks, usual) {
+            return vec![self.mend(body, &Vec::from_iter(arguments(0)), mask, usual)];
         }
+        for (part, (mask, usual)) in masks.iter().zip(usual).enumerate() {
+            let bools = shaped("i1", self.shape);
+            let mask = body.value(format_args!("sext {bools} {mask} to {}", types[arity]));
+            for (offset, value) in arguments(part).chain([mask, usual.clone()]).enumerate() {
+                let slot = self.slot(body, "%buffer", types.len() * part + offset);
+                body.statement(format_args!("store {} {value}, {slot}", types[offset]));
+            }
+        }
+        body.statement(format_args!("call void @{}(ptr %buffer)", quoted(&self.mender_name())));
+        let reload = |part: usize| {
+            let slot = self.slot(body, "%buffer", types.len() * part + arity + 1);
+            body.value(format_args!("load {}, {slot}", types[arity + 1]))
+        };
+        (0..usual.len()).map(reload).collect()
     }
-    body.statement(format_args!("call void @{}(ptr %buffer)", quoted(&mender_name(rare))));
-    let reload = |part: usize| {
-        let slot = slot(body, shape, "%buffer", SLOTS * part + 2);
-        body.value(format_args!("load {floats}, {slot}"))
-    };
-    (0..usual.len()).map(reload).collect()
-}
 
-fn mend(
-    body: &mut Body,
-    shape: Shape,
-    rare: &str,
-    argument: &str,
-    mask: &str,
-    usual: &str,
-) -> String {
-    let (ty, bools) = (shaped("float", shape), shaped("i1", shape));
-    let result = body.value(format_args!("call {ty} @{}({ty} {argument})", quoted(rare)));
-    body.value(format_args!("select {bools} {mask}, {ty} {result}, {ty} {usual}"))
-}
+    fn mend(&self, body: &mut Body, arguments: &[String], mask: &str, usual: &str) -> String {
+        let (ty, bools) = (shaped(&self.ports.result, self.shape), shaped("i1", self.shape));
+        let result = body.call(&ty, self.name, &self.types(), arguments);
+        body.value(format_args!("select {bools} {mask}, {ty} {result}, {ty} {usual}"))
+    }
 
-fn mender_name(rare: &str) -> String {
-    format!("{rare}.each")
-}
+    fn mender_name(&self) -> String {
+        format!("{}.each", self.name)
+    }
 
-/// Defines the function that runs `rare` on each of the buffer's vectors that needs it.
-pub fn mender(rare: &str, shape: Shape, count: usize, target: &Target) -> String {
-    let (mut body, floats, integers) = (Body::new(), shaped("float", shape), shaped("i32", shape));
-    body.statement("br label %test");
-    body.start_block("test");
-    body.statement("%first = phi i64 [0, %entry], [%following, %next]");
-    let [argument, mask, result] = [0, 1, 2].map(|offset| {
-        let index = body.value(format_args!("add i64 %first, {offset}"));
-        slot(&mut body, shape, "%x0", index)
-    });
-    let mask = body.value(format_args!("load {integers}, {mask}"));
-    let mask = body.value(format_args!("icmp slt {integers} {mask}, zeroinitializer"));
-    let any = body.any_lane(&mask, shape);
-    body.statement(format_args!("br i1 {any}, label %mend, label %next"));
+    /// Defines the function that runs the rare path on each of the buffer's vectors that needs it.
+    pub fn mender(&self, count: usize, target: &Target) -> String {
+        let (mut body, types, arity) = (Body::new(), self.types(), self.ports.parameters.len());
+        body.statement("br label %test");
+        body.start_block("test");
+        body.statement("%first = phi i64 [0, %entry], [%following, %next]");
+        let slots = Vec::from_iter((0..types.len()).map(|offset| {
+            let index = body.value(format_args!("add i64 %first, {offset}"));
+            self.slot(&mut body, "%x0", index)
+        }));
+        let load = |body: &mut Body, at: usize| {
+            body.value(format_args!("load {}, {}", types[at], slots[at]))
+        };
+        let mask = load(&mut body, arity);
+        let mask = body.value(format_args!("icmp slt {} {mask}, zeroinitializer", types[arity]));
+        let any = body.any_lane(&mask, self.shape);
+        body.statement(format_args!("br i1 {any}, label %mend, label %next"));
 
-    body.start_block("mend");
-    let [argument, usual] =
-        [&argument, &result].map(|slot| body.value(format_args!("load {floats}, {slot}")));
-    let mended = mend(&mut body, shape, rare, &argument, &mask, &usual);
-    body.statement(format_args!("store {floats} {mended}, {result}"));
-    body.statement("br label %next");
+        body.start_block("mend");
+        let arguments = Vec::from_iter((0..arity).map(|at| load(&mut body, at)));
+        let usual = load(&mut body, arity + 1);
+        let mended = self.mend(&mut body, &arguments, &mask, &usual);
+        body.statement(format_args!("store {} {mended}, {}", types[arity + 1], slots[arity + 1]));
+        body.statement("br label %next");
 
-    body.start_block("next");
-    body.statement(format_args!("%following = add i64 %first, {SLOTS}"));
-    let more = body.value(format_args!("icmp ult i64 %following, {}", SLOTS * count));
-    body.statement(format_args!("br i1 {more}, label %test, label %done"));
-    body.start_block("done");
-    body.statement("ret void");
-    let attributes =
-        format!("noinline willreturn memory(argmem: readwrite) {}", common_attributes(target));
-    body.define("void", &mender_name(rare), &["ptr"], &attributes)
+        body.start_block("next");
+        body.statement(format_args!("%following = add i64 %first, {}", types.len()));
+        let more = body.value(format_args!("icmp ult i64 %following, {}", types.len() * count));
+        body.statement(format_args!("br i1 {more}, label %test, label %done"));
+        body.start_block("done");
+        body.statement("ret void");
+        let attributes =
+            format!("noinline willreturn memory(argmem: readwrite) {}", common_attributes(target));
+        body.define("void", &self.mender_name(), &["ptr"], &attributes)
+    }
 }

@@ -50,6 +50,10 @@ impl<'m> Value<'m> {
     }
 
     /// True for `call` and `invoke`. This alone takes any value.
+    pub fn is_instruction(self) -> bool {
+        !llvm!(LLVMIsAInstruction(self.raw)).is_null()
+    }
+
     pub fn is_call(self) -> bool {
         llvm!(!LLVMIsACallInst(self.raw).is_null() || !LLVMIsAInvokeInst(self.raw).is_null())
     }

@@ -52,8 +52,10 @@ impl Jit {
 }
 
 impl ArrayFunction {
-    pub fn run(&self, inputs: &[f32], outputs: &mut [f32]) {
-        self.run_on_bytes(&[bytemuck::cast_slice(inputs)], bytemuck::cast_slice_mut(outputs));
+    /// For one or two arrays of 32-bit arguments.
+    pub fn run(&self, inputs: &[impl AsRef<[f32]>], outputs: &mut [impl bytemuck::Pod]) {
+        let arrays = [0, inputs.len() - 1].map(|at| bytemuck::cast_slice(inputs[at].as_ref()));
+        self.run_on_bytes(&arrays[..inputs.len()], bytemuck::cast_slice_mut(outputs));
     }
 
     /// Every array must hold the same number of elements, which is a multiple of the step.

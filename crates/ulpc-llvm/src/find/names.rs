@@ -142,12 +142,13 @@ fn c_function(name: &str) -> Option<Operation> {
     function_named(name).or_else(|| function_named(name.strip_suffix('f')?))
 }
 
-/// The operation that libraries call exactly `name`. They have no `add` or `div` of floats.
+/// The operation that libraries call exactly `name`. They have no `add` or `div` of floats, and a
+/// function called `gelu` is the user's own.
 fn function_named(name: &str) -> Option<Operation> {
     use Operation::*;
     let operation: Operation =
         if name == "pown" { return Some(Powi) } else { name.parse().ok()? };
-    let is_function = !operation.is_arithmetic()
+    let is_function = !operation.is_arithmetic() && !operation.is_activation()
         || matches!(operation, Sqrt | Fma | Ldexp | Floor | Ceil | Trunc | Round | RoundEven);
     (is_function && operation.to_string() == name).then_some(operation)
 }

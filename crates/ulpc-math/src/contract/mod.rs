@@ -29,6 +29,8 @@ pub struct Contract {
     /// One interval per argument, with ends in the operation's format. `None` is every input.
     pub domain: Option<Vec<Interval>>,
     pub denormals: Denormals,
+    /// Whether f32 may flush here. Another format must not, even while it is held in an f32.
+    pub flushes_f32: bool,
     pub exceptions: Exceptions,
     pub reproducible: bool,
     pub modifiers: Vec<Modifier>,

@@ -193,6 +193,7 @@ pub fn resolve(scopes: &[&Scope], operation: Operation, format: Format) -> Contr
         })
         .0,
         denormals: denormals.filter(|_| format == Format::F32).unwrap_or(Denormals::Ieee),
+        flushes_f32: denormals == Some(Denormals::Flush),
         exceptions: innermost!(Setting::Exceptions(behaviour) => *behaviour).0.unwrap_or_default(),
         reproducible,
         modifiers: [Modifier::Saturate, Modifier::Ftz, Modifier::Relu]

@@ -1,9 +1,9 @@
 //! Building a graph: its nodes, its fitted constants, and its guard.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use super::{Float, Graph, Integer, Node, NodeId, Op, Scalar, Value};
+use super::{Float, Graph, Integer, Node, NodeId, Op, Scalar, Type, Value};
 use crate::real::Real;
 use crate::request::{Approximation, PartRounding, Request, Rows};
 
@@ -31,24 +31,25 @@ pub struct Builder<'a> {
     constants: ConstantSource<'a>,
     pub arithmetic: Arithmetic,
     form: Form,
-    exceptions: &'a [(f32, f32)],
+    /// Whether the accurate pass must be fit for correct rounding, and not only for a bound.
+    pub rounds_correctly: bool,
+    /// The accurate pass's result, as an f32 and as an f64.
+    accurate: Cell<Option<[NodeId; 2]>>,
 }
 
 impl<'a> Builder<'a> {
-    /// `exceptions` are inputs that the accurate pass misrounds, each with its right result.
-    pub fn new(
-        constants: ConstantSource<'a>,
-        arithmetic: Arithmetic,
-        form: Form,
-        exceptions: &'a [(f32, f32)],
-    ) -> Self {
-        let (nodes, known) = Default::default();
-        Self { nodes, known, constants, arithmetic, form, exceptions }
+    pub fn new(constants: ConstantSource<'a>, arithmetic: Arithmetic, form: Form) -> Self {
+        let (nodes, known, rounds_correctly, accurate) = Default::default();
+        Self { nodes, known, constants, arithmetic, form, rounds_correctly, accurate }
+    }
+
+    pub fn rounding_correctly(self, rounds_correctly: bool) -> Self {
+        Self { rounds_correctly, ..self }
     }
 
     /// For a graph that needs no fitted constant.
     pub fn plain(arithmetic: Arithmetic) -> Self {
-        Self::new(&|_| None, arithmetic, Form::Guarded, &[])
+        Self::new(&|_| None, arithmetic, Form::Guarded)
     }
 
     pub fn finish<T>(&self, result: Value<T>) -> Graph {
@@ -66,6 +67,30 @@ impl<'a> Builder<'a> {
             nodes.push(node.clone());
             nodes.len() - 1
         })
+    }
+
+    /// Adds the nodes of `graph`, and gives its result. `replace` sees each with its new operands,
+    /// and may give another in its place.
+    pub(super) fn copy(
+        &self,
+        graph: &Graph,
+        mut replace: impl FnMut(&Op, &[NodeId]) -> Option<NodeId>,
+    ) -> NodeId {
+        let mut moved = Vec::new();
+        for node in graph.nodes() {
+            let operands: Vec<_> = node.operands.iter().map(|&id| moved[id]).collect();
+            let replaced = replace(&node.op, &operands);
+            moved.push(replaced.unwrap_or_else(|| self.node_id(Node { operands, ..node.clone() })));
+        }
+        moved[graph.result()]
+    }
+
+    /// The f32 of which a recipe's node is the f64. A routine's conversions all stay, as they
+    /// quieten a NaN.
+    pub(super) fn widened_from(&self, id: NodeId) -> Option<NodeId> {
+        let nodes = self.nodes.borrow();
+        let Node { op: Op::Convert, operands, ty: Type::F64 } = &nodes[id] else { return None };
+        self.accurate.get().and(Some(operands[0])).filter(|&from| nodes[from].ty == Type::F32)
     }
 
     pub fn argument<T: Scalar>(&'a self, position: usize) -> Value<'a, T> {
@@ -130,20 +155,23 @@ impl<'a> Builder<'a> {
         self.if_guarded(self.node(Op::Guard, &[outside.id, edge.id, core.id]), core)
     }
 
-    /// See [`Op::Rare`]. The kernel's exceptional inputs are answered here, where they cost the
-    /// common path nothing.
-    pub fn rare(
-        &'a self,
-        condition: Value<bool>,
-        accurate: Value<'a, f32>,
-        otherwise: Value<f32>,
-    ) -> Value<'a, f32> {
-        let corrected = self.exceptions.iter().fold(accurate, |result, &(input, right)| {
-            self.argument::<f32>(0)
-                .bits()
-                .equals(input.to_bits())
-                .select(self.constant(right), result)
-        });
-        self.node(Op::Rare, &[condition.id, corrected.id, otherwise.id])
+    pub fn set_accurate_pass(&self, narrow: Value<f32>, wide: Value<f64>) {
+        self.accurate.set(Some([narrow.id, wide.id]));
+    }
+
+    /// The accurate pass's result where `condition` holds, else `usual`. See [`Op::Rare`].
+    pub fn rare<T: Float>(&'a self, condition: Value<bool>, usual: Value<T>) -> Value<'a, T> {
+        let results = self.accurate.get().expect("a kernel's accurate pass is built first");
+        self.node(Op::Rare, &[condition.id, results[usize::from(T::TYPE == Type::F64)], usual.id])
+    }
+
+    /// An f32 argument as an f64. A subnormal's bits, read as an integer, are x·2^149, which holds
+    /// under flush-to-zero too.
+    pub fn wide_argument(&'a self, position: usize) -> Value<'a, f64> {
+        let x = self.argument::<f32>(position);
+        let magnitude = x.abs().bits();
+        let subnormal = magnitude.less(f32::MIN_POSITIVE.to_bits());
+        let scaled = subnormal.select(magnitude.to::<f32>().flip_sign(x.sign()), x).to::<f64>();
+        subnormal.select(scaled * crate::power_of_two(-149), scaled)
     }
 }

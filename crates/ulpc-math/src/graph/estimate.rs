@@ -7,7 +7,7 @@ use std::fmt;
 
 use strum::Display;
 
-use super::{Arithmetic, Builder, Graph, Node, Op, Value};
+use super::{Arithmetic, Builder, Graph, Op, Value};
 use crate::{Format, Operation, power_of_two};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
@@ -43,7 +43,7 @@ impl Estimate {
         if self.function == Operation::Div {
             1.0 / x
         } else {
-            crate::reference::in_f64(self.function)(x)
+            crate::reference::in_f64(self.function)(x, 0.0)
         }
     }
 
@@ -109,18 +109,13 @@ impl Graph {
     }
 
     fn corner(&self, mut choices: u32) -> Graph {
-        let (builder, mut moved) = (Builder::plain(Arithmetic::Fused), Vec::new());
-        for node in &self.nodes {
-            let operands: Vec<_> = node.operands.iter().map(|&id| moved[id]).collect();
-            moved.push(match node.op {
-                Op::Estimate(estimate) => {
-                    let largest = choices & 1 == 1;
-                    choices >>= 1;
-                    estimate.extreme(Value::new(&builder, operands[0]), largest).id
-                }
-                _ => builder.node_id(Node { operands, ..node.clone() }),
-            });
-        }
-        builder.finish(Value::<f32>::new(&builder, moved[self.result()]))
+        let builder = Builder::plain(Arithmetic::Fused);
+        let result = builder.copy(self, |op, operands| {
+            let Op::Estimate(estimate) = op else { return None };
+            let largest = choices & 1 == 1;
+            choices >>= 1;
+            Some(estimate.extreme(Value::new(&builder, operands[0]), largest).id)
+        });
+        builder.finish(Value::<f32>::new(&builder, result))
     }
 }

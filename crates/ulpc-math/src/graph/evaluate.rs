@@ -3,9 +3,13 @@
 use super::{Graph, Node, Op, Type};
 
 impl Graph {
-    /// For a graph of one f32.
-    pub fn evaluate(&self, argument: f32) -> f32 {
-        f32::from_bits(self.run(&[argument.to_bits().into()]) as u32)
+    /// For a graph of 32-bit arguments and a float result.
+    pub fn evaluate(&self, arguments: &[f32]) -> f64 {
+        let bits = self.run(&Vec::from_iter(arguments.iter().map(|x| x.to_bits().into())));
+        match self.result_type() {
+            Type::F32 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
     }
 
     /// The result's bits from the arguments'. An estimate gives its exact value, rounded.
@@ -65,7 +69,7 @@ fn apply(node: &Node, from: Type, operands: [u64; 3]) -> u64 {
         Op::Mul => a.wrapping_mul(b),
         Op::Sqrt => rounded(x.sqrt()),
         Op::Estimate(estimate) => rounded(estimate.exact(x)),
-        Op::Library(function) => rounded(crate::reference::in_f64(*function)(x)),
+        Op::Library(function) => rounded(crate::reference::in_f64(*function)(x, 0.0)),
         Op::LeadingZeros => (a.leading_zeros() - (64 - from.bits())).into(),
         Op::ShiftRightSigned(count) => ((a ^ sign_bit) >> count).wrapping_sub(sign_bit >> count),
         Op::ShiftLeftBy => a << (b % u64::from(from.bits())),

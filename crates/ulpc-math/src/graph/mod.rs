@@ -4,6 +4,7 @@
 //!
 //! Every node is total. No argument makes one trap, loop or read outside a table.
 
+mod agreement;
 mod builder;
 mod estimate;
 mod evaluate;
@@ -101,7 +102,7 @@ pub enum Op {
     /// code may use `edge` for all lanes as soon as one is outside. The certificate checks this.
     Guard,
     /// `(condition, if_true, if_false)` like `Select`, where `if_true` is so seldom needed that
-    /// it is computed out of line, from the argument alone.
+    /// it is computed out of line, from the arguments alone.
     Rare,
 }
 
@@ -141,12 +142,24 @@ impl Graph {
         Self { nodes }
     }
 
+    /// A graph of both results, with what they have in common once. It is for counting their cost.
+    pub(crate) fn beside(&self, other: &Self) -> Self {
+        let graph = Builder::plain(Arithmetic::Fused);
+        let results = [self, other].map(|side| graph.copy(side, |_, _| None));
+        let both = Node { op: Op::Add, operands: results.into(), ty: self.result_type() };
+        graph.finish(Value::<f32>::new(&graph, graph.node_id(both)))
+    }
+
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
 
     pub fn result(&self) -> NodeId {
         self.nodes.len() - 1
+    }
+
+    pub fn result_type(&self) -> Type {
+        self.nodes[self.result()].ty
     }
 
     /// The nodes that run when no branch is taken.
@@ -165,6 +178,19 @@ impl Graph {
     /// Whether vectors gain from sharing its tests.
     pub fn branches(&self) -> bool {
         self.nodes.iter().any(|node| matches!(node.op, Op::Guard | Op::Rare))
+    }
+
+    /// Whether it has a guard, and its outermost needs only a few steps on the arguments.
+    pub fn has_short_guard(&self) -> bool {
+        const MOST_NODES: usize = 14;
+        let guard = self.nodes.iter().rfind(|node| node.op == Op::Guard);
+        guard.is_some_and(|guard| {
+            Self::pruned(&self.nodes, guard.operands[0]).nodes.len() <= MOST_NODES
+        })
+    }
+
+    pub fn arity(&self) -> usize {
+        self.nodes.iter().filter(|node| matches!(node.op, Op::Argument(_))).count()
     }
 
     pub fn uses_fma(&self) -> bool {

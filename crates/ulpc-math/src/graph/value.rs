@@ -100,9 +100,13 @@ impl<'g, T: Scalar> Value<'g, T> {
         self.graph.node(op, &[self.id, right.into_value(self.graph).id])
     }
 
-    /// See [`Op::Convert`]. Converting to the same type adds no node.
+    /// See [`Op::Convert`]. Converting to the same type, or undoing a widening, adds no node.
     pub fn to<R: Scalar>(self) -> Value<'g, R> {
-        if R::TYPE == T::TYPE { Value::new(self.graph, self.id) } else { self.unary(Op::Convert) }
+        match self.graph.widened_from(self.id).filter(|_| R::TYPE == Type::F32) {
+            _ if R::TYPE == T::TYPE => Value::new(self.graph, self.id),
+            Some(narrow) => Value::new(self.graph, narrow),
+            None => self.unary(Op::Convert),
+        }
     }
 
     pub fn at_most(self, limit: impl Operand<'g, T>) -> Self {
@@ -191,13 +195,45 @@ impl<'g, T: Float> Value<'g, T> {
     /// `self · factor + addend`, rounded once or twice as the builder's [`Arithmetic`] says.
     pub fn mul_add(self, factor: impl Operand<'g, T>, addend: impl Operand<'g, T>) -> Self {
         let (factor, addend) = (factor.into_value(self.graph), addend.into_value(self.graph));
-        let one = self.graph.float::<T>(1.0).id;
         match self.graph.arithmetic {
-            _ if self.id == one => factor + addend,
-            _ if factor.id == one => self + addend,
+            _ if self.is(1.0) => factor + addend,
+            _ if factor.is(1.0) => self + addend,
             Arithmetic::Fused => self.graph.node(Op::Fma, &[self.id, factor.id, addend.id]),
             Arithmetic::Unfused => self * factor + addend,
         }
+    }
+
+    /// The sign bit alone.
+    pub fn sign(self) -> Value<'g, T::Bits> {
+        self.bits() & self.graph.integer(1u64 << (T::TYPE.bits() - 1))
+    }
+
+    /// For a result that has the sign of `x`, but may have lost it where it is zero.
+    pub fn with_sign_of(self, x: Self) -> Self {
+        (self.bits() | x.sign()).as_float()
+    }
+
+    /// Whether it is that constant.
+    pub fn is(self, value: f64) -> bool {
+        self.id == self.like(value).id
+    }
+
+    /// `value` where the sign bit is set, else +0.
+    pub fn if_negative(self, value: f64) -> Self {
+        (self.bits().spread_sign() & self.like(value).bits()).as_float()
+    }
+
+    pub fn is_fused(self) -> bool {
+        self.graph.arithmetic == Arithmetic::Fused
+    }
+
+    pub fn is_nan(self) -> Value<'g, bool> {
+        !self.equals(self)
+    }
+
+    /// `value`, rounded to the same type.
+    pub fn like(self, value: f64) -> Self {
+        self.graph.float(value)
     }
 
     /// Flips the sign where `sign` has its top bit set. Its other bits must be clear.

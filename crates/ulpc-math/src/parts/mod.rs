@@ -1,10 +1,19 @@
 //! The steps that recipes share.
 
+pub mod arcsine;
+pub mod arctangent;
+pub mod exponential;
+pub mod gaussian;
+pub mod guard;
+pub mod hyperbolic;
+pub mod logarithm;
+pub mod logistic;
 pub mod polynomial;
+pub mod power;
 pub mod reduction;
+pub mod roots;
 pub mod rounding;
 pub mod saturating;
 pub mod sinusoid;
-
-/// The sign bit of an f32.
-pub const SIGN: u32 = 1 << 31;
+pub mod stand_in;
+pub mod words;

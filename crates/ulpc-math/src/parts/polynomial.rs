@@ -11,3 +11,20 @@ pub fn horner<'g, T: Float>(
     let highest_first = coefficients.iter().rev().map(|c| c.into_value(x.graph));
     highest_first.reduce(|sum, c| sum.mul_add(x, c)).expect("a polynomial has a term")
 }
+
+/// The even and the odd terms as two chains in `x²`, if there are many. That takes one more
+/// product and half as long, which tells after a division or a root.
+pub fn in_two_chains<'g, T: Float>(x: Value<'g, T>, coefficients: &[f64]) -> Value<'g, T> {
+    if coefficients.len() < 8 {
+        return horner(x, coefficients);
+    }
+    let [even, odd] =
+        [0, 1].map(|first| Vec::from_iter(coefficients[first..].iter().copied().step_by(2)));
+    horner(x * x, &odd).mul_add(x, horner(x * x, &even))
+}
+
+/// The numerator and the denominator of the same ratio, scaled so that the denominator's highest
+/// coefficient is 1. Its first step is then a plain addition.
+pub fn with_monic_denominator(rows: &[Vec<f64>]) -> [Vec<f64>; 2] {
+    [0, 1].map(|row| rows[row].iter().map(|c| c / rows[1][rows[1].len() - 1]).collect())
+}

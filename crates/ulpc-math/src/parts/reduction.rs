@@ -34,5 +34,17 @@ pub fn subtract_multiple<'g, T: Float>(
     n: Value<'g, T>,
     parts: &[f64],
 ) -> Value<'g, T> {
-    parts.iter().fold(x, |rest, &part| n.mul_add(-part, rest))
+    parts.iter().fold(x, |rest, &part| if part == 1.0 { rest - n } else { n.mul_add(-part, rest) })
+}
+
+/// `x − n·(sum of three parts)` in two words. It needs FMA, and a second part that is short enough
+/// for its step's rounding to be recovered exactly.
+pub fn subtract_in_two_words<'g, T: Float>(
+    x: Value<'g, T>,
+    n: Value<'g, T>,
+    parts: &[f64],
+) -> [Value<'g, T>; 2] {
+    let exact = subtract_multiple(x, n, &parts[..1]);
+    let high = subtract_multiple(exact, n, &parts[1..2]);
+    [high, subtract_multiple(exact - high, n, &parts[1..])]
 }

@@ -1,26 +1,57 @@
-//! Correct rounding to f32: a first pass, a test of whether its error could change the rounding,
-//! and an accurate pass for the few inputs where it could. The sweep shows that each stated
-//! error is large enough.
+//! Correct rounding: a first pass, a test of whether its error could change the rounding, and an
+//! accurate pass for the few inputs where it could. The sweep shows that each stated error is
+//! large enough.
 
 use crate::Format;
-use crate::graph::{Operand, Value};
+use crate::contract::Rounding;
+use crate::graph::{Float, Operand, Value};
+use crate::routines::encoding::Direction;
 
-/// Rounds `first_pass`, whose error is below `2^-good_bits` of its binade. That is in doubt for
-/// one input in `2^(good_bits − 24)`.
+/// The points at which a rounded result changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grid {
+    /// Halfway between two floats.
+    Nearest,
+    /// Those, and the floats themselves.
+    EveryDirection,
+}
+
+/// Whether `y`, which may be `error` of its own last places off, is too near the grid of `format`.
 ///
-/// The test reads the 29 bits that the conversion drops, so it holds for normal results only.
-pub fn round_correctly<'g>(
-    first_pass: Value<'g, f64>,
-    good_bits: u32,
-    accurate: Value<'g, f32>,
-) -> Value<'g, f32> {
-    const UNUSED_BITS: u32 = 32 - (Format::F64.precision() - Format::F32.precision());
-    const HALFWAY: u32 = 1 << 31;
-    let dropped = first_pass.bits().to::<u32>() << UNUSED_BITS;
-    let doubt: u32 = 1 << (Format::F64.precision() - 1 - good_bits + UNUSED_BITS);
-    // The sum moves the window around halfway to the bottom of the signed range.
-    let in_doubt = (dropped + doubt).less(HALFWAY + 2 * doubt);
-    first_pass.graph.rare(in_doubt, accurate, first_pass.to())
+/// The test reads the bits that rounding drops. The grid of subnormal results is coarser: for
+/// every direction it is a part of the one tested, and to nearest an f32 recipe's guard must see
+/// to them.
+pub fn in_doubt<T: Float>(y: Value<T>, format: Format, grid: Grid, error: u32) -> Value<bool> {
+    let y = match (format, grid) {
+        // The sum has the subnormals' spacing in its binade.
+        (Format::F16, Grid::Nearest) => {
+            let least = format.smallest_normal();
+            y.abs().less(least).select(y.abs() + least, y)
+        }
+        _ => y,
+    };
+    let dropped = T::FORMAT.precision() - format.precision();
+    let (unused, point) = match grid {
+        Grid::Nearest => (32 - dropped, 1 << 31),
+        Grid::EveryDirection => (33 - dropped, 0),
+    };
+    let window = error << unused;
+    (y.bits().to::<u32>() << unused).within(u32::wrapping_sub(point, window)..=point + window)
+}
+
+/// Whether `y` is within `error` of its last places of where `format` overflows to nearest.
+pub fn near_overflow(y: Value<f32>, format: Format, error: u32) -> Value<bool> {
+    let threshold = ((format.largest() + format.ulp(format.largest()) / 2.0) as f32).to_bits();
+    y.abs().bits().within(threshold - error..=threshold + error)
+}
+
+/// The f32 that equals `y`, or else the neighbour whose last bit is 1. Rounding that to a narrower
+/// format gives what rounding `y` would.
+pub fn to_odd(y: Value<f64>) -> Value<f32> {
+    let [up, down] = [Rounding::Up, Rounding::Down].map(|direction| {
+        y.unpack().round(Format::F32, Direction::Fixed(direction), false).to::<u32>()
+    });
+    (up << 31).less(0).select(up, down).as_float()
 }
 
 /// `high + low` rounded, and whether that is in doubt, for a value between that sum and the sum
@@ -32,15 +63,4 @@ pub fn round_pair<'g>(
 ) -> (Value<'g, f32>, Value<'g, bool>) {
     let lower = high + low;
     (lower, lower.less(high + (low + width)))
-}
-
-/// `a·b + c` rounded, and almost exactly what the rounding lost. The result must be within a
-/// factor of two of `c`, so that their difference is exact. It needs FMA.
-pub fn mul_add_pair<'g>(
-    a: Value<'g, f32>,
-    b: Value<'g, f32>,
-    c: Value<'g, f32>,
-) -> (Value<'g, f32>, Value<'g, f32>) {
-    let high = a.mul_add(b, c);
-    (high, a.mul_add(b, c - high))
 }

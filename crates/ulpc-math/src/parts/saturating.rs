@@ -3,13 +3,12 @@
 //! The argument is clamped where the function rounds to 1. That clamp is the whole guard, so
 //! edge inputs cost nothing extra.
 
-use super::SIGN;
-use super::polynomial::horner;
+use super::polynomial::{horner, with_monic_denominator};
 use super::reduction::nearest_whole;
-use super::rounding::round_correctly;
+use super::stand_in::{Side, hugging_argument, with_limits};
 use crate::graph::{Float, Value, Vendor};
 use crate::real::Real;
-use crate::recipes::Rung;
+use crate::recipes::{Grade, Rung};
 use crate::request::{Approximation, Request};
 use crate::{Format, Interval, Operation};
 
@@ -20,8 +19,9 @@ pub struct Saturating {
     pub slope: fn() -> Real,
     /// From here on the function is well within half an ULP of 1.
     pub flat_from: f64,
-    /// The degrees in x² that make a rational function accurate to about an ULP of f64.
-    pub accurate_degrees: Degrees,
+    /// The degrees in x² of the rational functions in f64: for 1 ULP, the first pass and the
+    /// accurate pass.
+    pub wide_degrees: [Degrees; 3],
 }
 
 /// Of the numerator and the denominator.
@@ -38,8 +38,8 @@ pub enum Cut {
 }
 
 impl Saturating {
-    /// `x·P(square)` and `Q(square)`, whose ratio is fitted up to `reach`. The slope at 0 is exact, so a subnormal
-    /// result is rounded from an almost exact product.
+    /// `x·P(square)` and `Q(square)`, whose ratio is fitted up to `reach`. The slope at 0 is
+    /// exact, so a subnormal result is rounded from an almost exact product.
     fn ratio<'g, T: Float>(
         self,
         x: Value<'g, T>,
@@ -51,29 +51,24 @@ impl Saturating {
             .starting_with([(self.slope)()])
             .over_degree(degrees.1);
         let rows = x.graph.request(Request::Approximation(approximation, Format::F64))?;
-        // With a highest coefficient of 1, the denominator's first step is a plain addition.
-        let [p, q] =
-            [0, 1].map(|row| Vec::from_iter(rows[row].iter().map(|c| c / rows[1][degrees.1])));
+        let [p, q] = with_monic_denominator(&rows);
         Some([x * horner(square, &p), horner(square, &q)])
     }
 
-    fn in_f64(self, x: Value<f32>, degrees: Degrees) -> Option<Value<f64>> {
-        let x = x.graph.if_guarded(x.clamp_magnitude(self.flat_from), x).to::<f64>();
+    /// A rational function in f64 lanes, whose error is too small to round past 1.
+    pub fn in_f64(self, x: Value<f64>, grade: Grade) -> Option<Value<f64>> {
+        let degrees = self.wide_degrees[grade as usize - Grade::Wide as usize];
+        let x = match grade {
+            Grade::Accurate => x.clamp_magnitude(self.flat_from),
+            _ => x.graph.if_guarded(x.to::<f32>().clamp_magnitude(self.flat_from).to(), x),
+        };
         self.ratio(x, x * x, self.flat_from, degrees).map(|[p, q]| p / q)
     }
 
-    pub fn correct(self, degrees: Degrees, good_bits: u32) -> Rung {
-        Rung::correct(Interval::within(self.flat_from), move |x| {
-            let accurate = self.in_f64(x, self.accurate_degrees)?.to();
-            Some(round_correctly(self.in_f64(x, degrees)?, good_bits, accurate))
-        })
-    }
-
-    /// A rational function in f64 lanes, whose error is too small to round past 1.
-    pub fn wide(self, degrees: Degrees) -> Rung {
-        Rung::new("high", 1.0, Interval::within(self.flat_from), move |x| {
-            Some(self.in_f64(x, degrees)?.to())
-        })
+    pub fn accurate(self, x: Value<f64>) -> Option<Value<f64>> {
+        let y = with_limits(x, self.in_f64(x, Grade::Accurate)?, [-1.0, 1.0]);
+        let has_slope_one = (self.slope)() == Real::Number(1.0);
+        Some(if has_slope_one { hugging_argument(x, y, Side::TowardZero) } else { y })
     }
 
     /// A rational function in f32, fitted up to `reach`, that goes on to pass 1. Its result is
@@ -121,7 +116,7 @@ impl Saturating {
                     magnitude
                         .less(1.0)
                         .select(near, beyond(magnitude, vendor)?)
-                        .flip_sign(x.bits() & SIGN),
+                        .flip_sign(x.sign()),
                 )
             },
         );
@@ -160,7 +155,7 @@ impl Saturating {
                 let r = magnitude - column(0);
                 let base = if r_is_a_base { column(1).at_least(r) } else { column(1) };
                 let coefficients: Vec<_> = (2..2 + terms).map(column).collect();
-                Some(r.mul_add(horner(r, &coefficients), base).flip_sign(x.bits() & SIGN))
+                Some(r.mul_add(horner(r, &coefficients), base).flip_sign(x.sign()))
             },
         )
     }

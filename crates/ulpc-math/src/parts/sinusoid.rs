@@ -2,18 +2,24 @@
 
 use std::f64::consts::{FRAC_1_PI, FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI};
 
-use super::SIGN;
+use super::guard::{between, outside};
 use super::polynomial::horner;
-use super::reduction::{Whole, nearest_whole, subtract_multiple, unit_spacing};
-use super::rounding::round_correctly;
+use super::reduction::{
+    Whole, nearest_whole, subtract_in_two_words, subtract_multiple, unit_spacing,
+};
+use super::rounding::{Grid, in_doubt};
+use super::stand_in::{NUDGE, Side, hugging_argument};
+use crate::contract::CORRECTLY_ROUNDED;
 use crate::graph::{Float, Value};
 use crate::real::Real;
-use crate::recipes::Rung;
+use crate::recipes::{Grade, Rung};
 use crate::request::{Approximation, PartRounding};
-use crate::{Interval, Operation};
+use crate::{Format, Interval, Operation};
 
 /// A rounded `1/π` can pick the neighbouring multiple, which makes `r` a little larger.
-const OVERSHOOT: f64 = 1.001;
+pub const OVERSHOOT: f64 = 1.001;
+/// The largest `|x|` that the reduction in f64 lanes serves.
+pub const WIDE_LIMIT: f64 = 1048576.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -53,39 +59,36 @@ pub enum Peak {
 }
 
 impl Phase {
-    pub fn correct(self, plan: HalfTurns, good_bits: u32) -> Rung {
-        Rung::correct(Interval::within(plan.limit), move |x| {
-            let core = round_correctly(self.by_half_turns(x, plan)?, good_bits, self.accurate(x)?);
-            self.guard(x, plan.limit, core)
-        })
+    /// The half-turn method in f64 lanes.
+    pub fn in_f64(self, x: Value<f64>, grade: Grade) -> Option<Value<f64>> {
+        let (pi, terms) = (Pi::Parts(&[33, 53]), if grade == Grade::Wide { 5 } else { 6 });
+        self.by_half_turns(x.to(), HalfTurns { limit: WIDE_LIMIT, pi, terms, peak: Peak::Accurate })
     }
 
-    /// The half-turn method in lanes of `T`.
-    pub fn half_turns<T: Float>(self, name: &str, goal: f64, plan: HalfTurns) -> Rung {
+    pub fn half_turns(self, name: &str, goal: f64, plan: HalfTurns) -> Rung {
         Rung::new(name, goal, Interval::within(plan.limit), move |x| {
-            self.guard(x, plan.limit, self.by_half_turns::<T>(x, plan)?.to())
+            Some(guard(x, plan.limit, self.by_half_turns(x, plan)?))
         })
     }
 
-    /// The method that reaches 1 ULP in f32. It needs FMA.
-    pub fn quarter_turns(self, limit: f64, parts: [u32; 3]) -> Rung {
-        Rung::new("high", 1.0, Interval::within(limit), move |x| {
-            self.guard(x, limit, self.by_quarter_turns(x, parts)?)
-        })
-    }
-
-    /// Sends finite arguments beyond `limit` to the accurate pass. Every core turns an infinity
-    /// into NaN by itself.
-    fn guard<'g>(
-        self,
-        x: Value<'g, f32>,
-        limit: f64,
-        core: Value<'g, f32>,
-    ) -> Option<Value<'g, f32>> {
-        let (magnitude, limit) = (x.abs().bits(), (limit as f32).to_bits());
-        let huge = magnitude.within(limit + 1..=f32::MAX.to_bits());
-        let edge = x.graph.rare(huge, self.accurate(x)?, core);
-        Some(x.graph.guard(magnitude.greater(limit), edge, core))
+    /// Rungs by quarter turns, which need FMA. Only they reach 1 ULP in f32. A sine and a cosine
+    /// of one value differ only in their last steps, so as a pair they are cheaper at any bound.
+    pub fn quarter_turns(self) -> Vec<Rung> {
+        const LIMIT: f64 = 4096.0;
+        let core = Interval::within(LIMIT);
+        let in_f32 = [Grade::High, Grade::Medium, Grade::Low].map(|grade| {
+            let (label, goal) = grade.preset();
+            let label = if grade == Grade::High { label } else { &format!("{label}.quarters") };
+            Rung::new(label, goal, core, move |x| {
+                Some(guard(x, LIMIT, self.in_quadrant(x, grade)?))
+            })
+        });
+        let correct = Rung::new("correct.quarters", CORRECTLY_ROUNDED, core, move |x| {
+            let y = self.in_quadrant(x.to::<f64>(), Grade::FirstPass)?;
+            let doubted = in_doubt(y, Format::F32, Grid::Nearest, 1 << 17);
+            Some(guard(x, LIMIT, x.graph.rare(doubted, y.to())))
+        });
+        [&in_f32[..], &[correct]].concat()
     }
 
     /// `sin(x) = (−1)^k sin(x − kπ)`, and `cos(x) = (−1)^k sin((k + ½)π − |x|)`.
@@ -113,35 +116,42 @@ impl Phase {
         sine_of_reduced(k, r, plan.terms, plan.peak)
     }
 
-    /// `|x| = k·π/2 + r`, with `r` in two words. The quadrant picks `±sin(r)` or `±cos(r)`.
-    fn by_quarter_turns(self, x: Value<f32>, parts: [u32; 3]) -> Option<Value<f32>> {
-        let graph = x.graph;
-        let quarter = graph.split(Real::Pi / 2.0, &parts, PartRounding::Nearest)?;
-        let k = nearest_whole(x.abs(), FRAC_2_PI, u32::from(self == Self::Cosine));
-        let exact = subtract_multiple(x.abs(), k.value, &quarter[..1]);
-        let high = subtract_multiple(exact, k.value, &quarter[1..2]);
-        // The second part is short, so `exact − high` is exact and `low` recovers the rounding.
-        let low = subtract_multiple(exact - high, k.value, &quarter[1..]);
-        let square = high.mul_add(high, high * (low + low));
+    /// `|x| = k·π/2 + r`, and the quadrant picks `±sin(r)` or `±cos(r)`.
+    fn in_quadrant<T: Float>(self, x: Value<T>, grade: Grade) -> Option<Value<T>> {
+        let (graph, k) = (x.graph, nearest_whole(x.abs(), FRAC_2_PI, 0));
+        let parts: &[u32] = grade.pick([&[24, 24], &[24; 3], &[24, 12, 24], &[], &[53, 53], &[]]);
+        let quarter = graph.split(Real::Pi / 2.0, parts, PartRounding::Nearest)?;
+        let (reach, terms) =
+            (FRAC_PI_4 * OVERSHOOT, grade.pick([[3, 3], [4, 4], [4, 5], [0; 2], [5, 6], [0; 2]]));
+        let sine = Approximation::odd(Real::X.apply(Operation::Sin), reach, terms[0]);
+        let cosine = Approximation::even(Real::X.apply(Operation::Cos), reach, terms[1]);
+        let [sine, cosine] =
+            [sine, cosine].map(|series| graph.fit::<T>(series.starting_with([1.0])));
 
-        let reach = FRAC_PI_4 * OVERSHOOT;
-        let sine = Approximation::odd(Real::X.apply(Operation::Sin), reach, 4);
-        let sine = graph.fit::<f32>(sine.starting_with([1.0]))?;
-        let sine = high + (high * square).mul_add(horner(square, &sine[1..]), low);
-        let cosine = Approximation::even(Real::X.apply(Operation::Cos), reach, 5);
-        let cosine = horner(square, &graph.fit::<f32>(cosine.starting_with([1.0]))?);
+        let (square, sine) = if grade == Grade::High {
+            let [high, low] = subtract_in_two_words(x.abs(), k.value, &quarter);
+            let square = high.mul_add(high, high * (low + low));
+            (square, high + (high * square).mul_add(horner(square, &sine?[1..]), low))
+        } else {
+            let r = subtract_multiple(x.abs(), k.value, &quarter);
+            (r * r, (r * (r * r)).mul_add(horner(r * r, &sine?[1..]), r))
+        };
+        let cosine = horner(square, &cosine?);
 
-        let odd_quadrant = (k.low_bits << 31).less(0);
-        let lower_half = k.low_bits << 30;
-        let sign = if self == Self::Sine { lower_half ^ x.bits() } else { lower_half };
-        Some(odd_quadrant.select(cosine, sine).flip_sign(sign & SIGN))
+        let top = T::TYPE.bits() - 1;
+        let (parity, lower_half) = (k.low_bits << top, k.low_bits << (top - 1));
+        let (y, sign) = match self {
+            Self::Sine => (parity.less(0).select(cosine, sine), lower_half ^ x.bits()),
+            Self::Cosine => (parity.less(0).select(sine, cosine), lower_half ^ parity),
+        };
+        Some(y.flip_sign(sign.as_float::<T>().sign()))
     }
 
     /// Accurate to a few ULP of f64 for every finite `x`, by Payne and Hanek's reduction.
     ///
     /// Only `|x|/π` modulo 2 matters, so the bits of `1/π` that would add an even number are left
     /// out. Which they are depends on the exponent: there is a table entry for every 16 binades.
-    fn accurate(self, x: Value<f32>) -> Option<Value<f32>> {
+    pub fn accurate(self, x: Value<f64>) -> Option<Value<f64>> {
         let graph = x.graph;
         let entries = (0..8).map(|entry| {
             // The entry's smallest argument, 2^(1 + 16·entry), has a last place 2^23 times less.
@@ -149,22 +159,29 @@ impl Phase {
             graph.split(1.0 / Real::Pi % modulus, &[29, 29, 53], PartRounding::TowardZero)
         });
         let entries = entries.collect::<Option<Vec<_>>>()?;
-        let entry = x.abs().at_least(2.0).bits() >> 27;
+        let entry = graph.argument::<f32>(0).abs().at_least(2.0).bits() >> 27;
         // 24 bits times 29 fit an f64, so the first two products are exact.
-        let [high, middle, low] = [0, 1, 2].map(|part| {
-            x.abs().to::<f64>() * graph.lookup(entries.iter().map(|parts| parts[part]), entry)
-        });
+        let [high, middle, low] = [0, 1, 2]
+            .map(|part| x.abs() * graph.lookup(entries.iter().map(|parts| parts[part]), entry));
         let k = match self {
             Self::Sine => nearest_whole(high + middle, 1.0, 0),
             Self::Cosine => nearest_half(high + middle, 1.0),
         };
         let r = (high - k.value + middle + low) * PI;
-        let result = sine_of_reduced(k, r, 9, Peak::Accurate)?.to::<f32>();
+        // Only cos(0) reaches the peak.
+        let y = sine_of_reduced(k, r, 9, Peak::Accurate)?.clamp_magnitude(1.0 - NUDGE);
         Some(match self {
-            Self::Sine => result.flip_sign(x.bits() & SIGN),
-            Self::Cosine => -result,
+            Self::Sine => hugging_argument(x, y.flip_sign(x.sign()), Side::TowardZero),
+            Self::Cosine => x.equals(0.0).select(x.like(1.0), -y),
         })
     }
+}
+
+/// Sends finite arguments beyond `limit` to the accurate pass. Every core turns an infinity into
+/// NaN by itself.
+pub fn guard<'g>(x: Value<'g, f32>, limit: f64, core: Value<'g, f32>) -> Value<'g, f32> {
+    let edge = x.graph.rare(between(x.abs(), limit, f32::MAX.into()), core);
+    x.graph.guard(outside(x, Interval::within(limit)), edge, core)
 }
 
 /// The `k + ½` nearest to `magnitude·scale`, with `k` in the bits.

@@ -1,21 +1,25 @@
 //! `cos(x)`. The methods are in [`crate::parts::sinusoid`].
 
-use super::{LOW, Recipe, Rung, Symmetry};
-use crate::parts::sinusoid::{HalfTurns, Peak, Phase::Cosine, Pi};
+use super::{LOW, Method, Recipe, Rung, Symmetry};
+use crate::parts::sinusoid::{HalfTurns, Peak, Phase::Cosine, Pi, WIDE_LIMIT, guard};
 use crate::{Interval, Operation};
 
 pub const RECIPE: Recipe = Recipe {
     operation: Operation::Cos,
     symmetry: Symmetry::Even,
     range: Interval::within(1.0),
-    rungs,
+    accurate: |x| Cosine.accurate(x),
+    method: Method {
+        core: Interval::within(WIDE_LIMIT),
+        good_bits: 34,
+        wide: |x, grade| Cosine.in_f64(x, grade),
+        guard: |x, core| guard(x, WIDE_LIMIT, core),
+    },
+    ladder,
     catalogue: include_str!("../../catalogue/cos.toml"),
 };
 
-fn rungs() -> Vec<Rung> {
-    let correct =
-        HalfTurns { limit: 1048576.0, pi: Pi::Parts(&[33, 53]), terms: 6, peak: Peak::Accurate };
-    let wide = HalfTurns { terms: 5, ..correct };
+fn ladder(method: Method) -> Vec<Rung> {
     let medium = HalfTurns {
         limit: 32768.0,
         pi: Pi::Parts(&[24, 24, 24]),
@@ -29,16 +33,14 @@ fn rungs() -> Vec<Rung> {
         peak: Peak::Pinned(0.0),
         ..medium
     };
-    vec![
-        Cosine.correct(correct, 34),
-        Cosine.quarter_turns(4096.0, [24, 12, 24]),
-        Cosine.half_turns::<f32>("medium", 4.0, medium),
-        Cosine.half_turns::<f32>("low", LOW, low),
-        Cosine.correct(correct, 34).without_fma(),
-        Cosine.half_turns::<f64>("high", 1.0, wide).without_fma(),
-        Cosine.half_turns::<f32>("medium", 4.0, medium_unfused).without_fma(),
+    let by_half_turns = vec![
+        Cosine.half_turns("medium", 4.0, medium),
+        Cosine.half_turns("low", LOW, low),
+        method.in_f64_without_fma(),
+        Cosine.half_turns("medium", 4.0, medium_unfused).without_fma(),
         Cosine
-            .half_turns::<f32>("low", LOW, HalfTurns { pi: Pi::Parts(&[12, 12, 24]), ..low })
+            .half_turns("low", LOW, HalfTurns { pi: Pi::Parts(&[12, 12, 24]), ..low })
             .without_fma(),
-    ]
+    ];
+    [Cosine.quarter_turns(), by_half_turns].concat()
 }

@@ -1,30 +1,109 @@
 //! One recipe per function: what the function promises, and a ladder of ways to compute it.
+//!
+//! A recipe states its accurate pass, its method and its rungs for looser bounds. The kernels that
+//! round correctly, and those for the 16-bit formats, follow from these.
 
+mod acos;
+mod acosh;
+mod asin;
+mod asinh;
+mod atan;
+mod atan2;
+mod atanh;
+mod cbrt;
 mod cos;
+mod cosh;
+mod derived;
 mod erf;
+mod erfc;
 mod exp;
+mod exp10;
+mod exp2;
+mod expm1;
+mod gelu;
+mod gelu_tanh;
+mod hypot;
 mod log;
+mod log10;
+mod log1p;
+mod log2;
+mod method;
+mod pow;
+mod powi;
+mod rsqrt;
+mod rung;
+mod sigmoid;
+mod silu;
 mod sin;
+mod sinh;
+mod softplus;
+mod tan;
 mod tanh;
 
-use std::rc::Rc;
+use crate::graph::Value;
+use crate::{Format, Interval, Operation};
+pub(crate) use method::{Formula, Grade, Method};
+pub use rung::{Build, Rung};
 
-use crate::contract::CORRECTLY_ROUNDED;
-use crate::graph::{Arithmetic, Form, Value};
-use crate::{Interval, Operation};
+pub const RECIPES: &[&Recipe] = &[
+    &exp::RECIPE,
+    &exp2::RECIPE,
+    &exp10::RECIPE,
+    &expm1::RECIPE,
+    &log::RECIPE,
+    &log2::RECIPE,
+    &log10::RECIPE,
+    &log1p::RECIPE,
+    &sin::RECIPE,
+    &cos::RECIPE,
+    &tan::RECIPE,
+    &asin::RECIPE,
+    &acos::RECIPE,
+    &atan::RECIPE,
+    &sinh::RECIPE,
+    &cosh::RECIPE,
+    &tanh::RECIPE,
+    &asinh::RECIPE,
+    &acosh::RECIPE,
+    &atanh::RECIPE,
+    &erf::RECIPE,
+    &erfc::RECIPE,
+    &cbrt::RECIPE,
+    &rsqrt::RECIPE,
+    &pow::RECIPE,
+    &atan2::RECIPE,
+    &hypot::RECIPE,
+    &powi::RECIPE,
+    &sigmoid::RECIPE,
+    &silu::RECIPE,
+    &gelu::RECIPE,
+    &gelu_tanh::RECIPE,
+    &softplus::RECIPE,
+];
 
-pub const RECIPES: &[&Recipe] =
-    &[&exp::RECIPE, &log::RECIPE, &sin::RECIPE, &cos::RECIPE, &tanh::RECIPE, &erf::RECIPE];
+/// The formats that have kernels.
+pub const FORMATS: [Format; 3] = [Format::F32, Format::F16, Format::Bf16];
 
 /// The goal of the rungs for the `low` preset.
-const LOW: f64 = 4096.0;
+pub(crate) const LOW: f64 = 4096.0;
 
+const EVERY_VALUE: Interval = Interval::within(f64::INFINITY);
+const NOT_NEGATIVE: Interval = Interval::new(0.0, f64::INFINITY);
+
+/// A step takes the first argument, and asks the graph for a second. It gives `None` if a constant
+/// has not been fitted.
 pub struct Recipe {
     pub operation: Operation,
+    /// In the first argument.
     pub symmetry: Symmetry,
     /// No result but NaN lies outside it.
     pub range: Interval,
-    pub rungs: fn() -> Vec<Rung>,
+    /// The function at every f32, within a few ULP of f64. Where the exact value lies closer than
+    /// that to a float, it gives a stand-in on the same side: see [`crate::parts::stand_in`].
+    pub accurate: for<'g> fn(Value<'g, f64>) -> Option<Value<'g, f64>>,
+    method: Method,
+    /// The f32 rungs for bounds looser than correct rounding.
+    ladder: fn(Method) -> Vec<Rung>,
     /// The text of the committed [`crate::catalogue::Catalogue`].
     pub catalogue: &'static str,
 }
@@ -36,55 +115,8 @@ pub enum Symmetry {
     Even,
 }
 
-/// Builds the result from the argument. `None` if a constant has not been fitted.
-type Build = dyn for<'g> Fn(Value<'g, f32>) -> Option<Value<'g, f32>>;
-
-/// One way to compute a function. It gives two kernels: a bare core and a guarded form.
-#[derive(Clone)]
-pub struct Rung {
-    label: String,
-    /// The error in ULP that certification must confirm.
-    pub goal: f64,
-    pub arithmetic: Arithmetic,
-    /// Where the bare core is right.
-    pub core: Interval,
-    pub forms: &'static [Form],
-    pub build: Rc<Build>,
-}
-
-impl Rung {
-    /// A rung that uses FMA.
-    pub fn new(
-        label: &str,
-        goal: f64,
-        core: Interval,
-        build: impl for<'g> Fn(Value<'g, f32>) -> Option<Value<'g, f32>> + 'static,
-    ) -> Self {
-        let (label, build) = (label.to_owned(), Rc::new(build));
-        let forms = &[Form::Guarded, Form::Core];
-        Self { label, goal, arithmetic: Arithmetic::Fused, core, forms, build }
-    }
-
-    pub fn correct(
-        core: Interval,
-        build: impl for<'g> Fn(Value<'g, f32>) -> Option<Value<'g, f32>> + 'static,
-    ) -> Self {
-        Self::new("correct", CORRECTLY_ROUNDED, core, build)
-    }
-
-    /// For a rung whose core already takes every input.
-    pub fn guarded_only(self) -> Self {
-        Self { forms: &[Form::Guarded], ..self }
-    }
-
-    pub fn without_fma(self) -> Self {
-        Self { arithmetic: Arithmetic::Unfused, ..self }
-    }
-
-    pub fn name(&self) -> String {
-        match self.arithmetic {
-            Arithmetic::Fused => self.label.clone(),
-            Arithmetic::Unfused => format!("{}.nofma", self.label),
-        }
+impl Recipe {
+    pub fn of(operation: Operation) -> Option<&'static Self> {
+        RECIPES.iter().copied().find(|recipe| recipe.operation == operation)
     }
 }

@@ -78,8 +78,14 @@ impl Conversion {
             Some(count) => Direction::Stochastic(graph.argument::<u32>(1).to(), count),
             None => Direction::Fixed(self.rounding),
         };
+        let is_directed = [Rounding::Up, Rounding::Down, Rounding::Zero].contains(&self.rounding);
+        if self.to == Format::F32 && is_directed && self.random_bits.is_none() && !saturate {
+            return graph.finish(self.flushed(stepped(x, self.rounding)));
+        }
         let is_nearest = matches!(direction, Direction::Fixed(Rounding::Nearest));
         let quick = is_nearest.then(|| x.round_by_adding(self.to, saturate)).flatten();
+        let quick =
+            quick.or_else(|| x.round_by_shortening(self.to, direction).filter(|_| !saturate));
         let code =
             quick.unwrap_or_else(|| x.unpack().round(self.to, direction, saturate)).to::<u32>();
         if self.to == Format::F32 {
@@ -88,4 +94,18 @@ impl Conversion {
             graph.finish(code)
         }
     }
+}
+
+/// The nearest f32, or its neighbour if that lies on the wrong side of `x`.
+fn stepped<T: Float>(x: Value<T>, rounding: Rounding) -> Value<f32> {
+    let nearest = x.to::<f32>();
+    let (back, upward) = (nearest.to::<T>(), nearest.bits().spread_sign() | 1);
+    let bits = match rounding {
+        Rounding::Up => nearest.bits() + back.less(x).select(upward, 0),
+        Rounding::Down => nearest.bits() - back.greater(x).select(upward, 0),
+        _ => nearest.bits() - back.abs().greater(x.abs()).count::<u32>(),
+    };
+    // Under flush-to-zero the step may have started from a flushed result, and the test flushes it again.
+    let y = bits.as_float::<f32>();
+    y.equals(0.0).select(y.sign().as_float(), y)
 }

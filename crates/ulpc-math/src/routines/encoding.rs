@@ -25,11 +25,35 @@ pub enum Direction<'g, I> {
     Stochastic(Value<'g, I>, u32),
 }
 
+impl<'g, I: Integer> Direction<'g, I> {
+    /// What to add to `bits` before its lowest are dropped, and whether that leads away from zero.
+    fn increment(
+        self,
+        negative: Value<'g, bool>,
+        bits: Value<'g, I>,
+        dropped: u32,
+    ) -> (Value<'g, I>, Value<'g, bool>) {
+        let graph = bits.graph;
+        let almost_one: Value<I> = graph.integer((1u64 << dropped) - 1);
+        let (no, yes) = (graph.constant(false), graph.constant(true));
+        match self {
+            Self::Fixed(Rounding::Nearest) => ((almost_one >> 1) + ((bits >> dropped) & 1), yes),
+            Self::Fixed(Rounding::Away) => ((almost_one >> 1) + 1, yes),
+            Self::Fixed(Rounding::Zero) => (graph.integer(0), no),
+            Self::Fixed(Rounding::Up) => (negative.select(graph.integer(0), almost_one), !negative),
+            Self::Fixed(Rounding::Down) => (negative.select(almost_one, 0), negative),
+            Self::Stochastic(random, count) => {
+                ((random & graph.integer((1u64 << count) - 1)) << (dropped - count), yes)
+            }
+        }
+    }
+}
+
 /// An exponent below that of any product, which zero takes when it is normalised.
 const ZERO_EXPONENT: i32 = -8192;
 
 impl<'g, T: Float> Value<'g, T> {
-    pub(super) fn unpack(self) -> Unpacked<'g, T::Bits> {
+    pub(crate) fn unpack(self) -> Unpacked<'g, T::Bits> {
         let (graph, layout) = (self.graph, T::FORMAT.layout());
         let magnitude = self.bits() & graph.integer(layout.magnitude_mask());
         let field = (magnitude >> layout.fraction_bits).at_least(1);
@@ -44,6 +68,20 @@ impl<'g, T: Float> Value<'g, T> {
             infinite: magnitude.equals(infinity),
             nan: magnitude.greater(infinity),
         }
+    }
+
+    /// What [`Unpacked::round`] gives without saturating, if `format` is `T` with a shorter fraction.
+    /// A carry then makes the next binade, or an infinity, by itself.
+    pub(super) fn round_by_shortening(
+        self,
+        format: Format,
+        direction: Direction<'g, T::Bits>,
+    ) -> Option<Value<'g, T::Bits>> {
+        let is_shorter = format == Format::Bf16 && T::FORMAT == Format::F32;
+        let dropped = is_shorter.then(|| T::FORMAT.precision() - format.precision())?;
+        let increment = direction.increment(self.bits().less(0), self.bits(), dropped).0;
+        let top_code = self.graph.integer(format.layout().magnitude_mask());
+        Some(self.is_nan().select(top_code, (self.bits() + increment) >> dropped))
     }
 
     /// What [`Unpacked::round`] gives to nearest, in a third of the steps, if `format`'s range is
@@ -125,24 +163,7 @@ impl<'g, I: Integer> Unpacked<'g, I> {
             }
         }
         let dropped = this.top - layout.fraction_bits;
-        let almost_one: Value<I> = graph.integer((1u64 << dropped) - 1);
-        let (no, yes) = (graph.constant(false), graph.constant(true));
-        let (increment, outward) = match direction {
-            Direction::Fixed(Rounding::Nearest) => {
-                ((almost_one >> 1) + ((significand >> dropped) & 1), yes)
-            }
-            Direction::Fixed(Rounding::Away) => ((almost_one >> 1) + 1, yes),
-            Direction::Fixed(Rounding::Zero) => (graph.integer(0), no),
-            Direction::Fixed(Rounding::Up) => {
-                (this.negative.select(graph.integer(0), almost_one), !this.negative)
-            }
-            Direction::Fixed(Rounding::Down) => {
-                (this.negative.select(almost_one, 0), this.negative)
-            }
-            Direction::Stochastic(bits, count) => {
-                ((bits & graph.integer((1u64 << count) - 1)) << (dropped - count), yes)
-            }
-        };
+        let (increment, outward) = direction.increment(this.negative, significand, dropped);
         // The hidden bit, and any carry, add themselves to the exponent field.
         let field =
             binades_up.at_least(0).at_most(1 << layout.exponent_bits) << layout.fraction_bits;
@@ -154,6 +175,7 @@ impl<'g, I: Integer> Unpacked<'g, I> {
         let largest = graph.integer(layout.largest_code());
         let beyond = this.infinite | magnitude.greater_unsigned(largest);
         // In every format that has one, the infinity or the NaN is the code after the largest.
+        let no = graph.constant(false);
         let overflows = match layout.specials {
             _ if saturate => no,
             Specials::None => no,

@@ -6,7 +6,7 @@
 
 mod arithmetic;
 mod convert;
-mod encoding;
+pub(crate) mod encoding;
 mod fma;
 mod remainder;
 mod whole;

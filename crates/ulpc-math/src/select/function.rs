@@ -1,8 +1,10 @@
 //! Choosing for a math function: a library's entry, an approximate instruction or a kernel.
 
+use std::cmp::Ordering;
+
 use super::exact::check_modifiers;
 use super::{Choice, Implementation, Need, Selector};
-use crate::catalogue::{Certificate, Evidence};
+use crate::catalogue::Evidence;
 use crate::contract::{CORRECTLY_ROUNDED, Contract, Rounding};
 use crate::graph::Vendor;
 use crate::kernel::Kernel;
@@ -24,14 +26,11 @@ impl<'k> Selector<'_, 'k> {
             return Ok(Choice { reason: declined, ..choice });
         }
 
-        let kernels = self.kernels_for(operation);
-        let cause = if contract.rounding != Rounding::Nearest {
-            "kernels round only to nearest yet".into()
-        } else if kernels.iter().any(|kernel| kernel.format == format) {
+        let cause = if !self.kernels_for(operation, format).is_empty() {
             "no kernel that would serve has a certificate for its graph; run `make certify`".into()
-        } else if !kernels.is_empty() && format.bits() == 16 {
+        } else if operation.is_activation() || contract.rounding != Rounding::Nearest {
             format!(
-                "there is no correctly rounded {format} kernel yet; a bound of 0.501 ULP can be met"
+                "there is no {format} {operation} kernel yet (`ulpc list` shows those there are)"
             )
         } else {
             let remedy = match self.target.gpu {
@@ -145,41 +144,73 @@ impl<'k> Selector<'_, 'k> {
         })
     }
 
-    fn kernels_for(&self, operation: Operation) -> &'k [Kernel] {
-        self.kernels.unwrap_or_else(|| Kernel::built_in(operation))
+    fn kernels_for(&self, operation: Operation, format: Format) -> &'k [Kernel] {
+        self.kernels.unwrap_or_else(|| Kernel::built_in(operation, format))
     }
 
+    /// The cheapest kernel that meets the contract.
     fn kernel(&self, need: Need) -> Option<Choice<'k>> {
-        let Need { operation, format, contract } = need;
-        if let Some(mut contract) = widened(need) {
-            // A looser kernel could overflow, or lose a sign, where the 16-bit result does not.
-            contract.max_error = contract.max_error.min(4.0);
-            return Some(
-                self.kernel(Need { format: Format::F32, contract: &contract, ..need })?
-                    .narrowed(format),
-            );
-        }
-        let target = if contract.reproducible { Capabilities::PORTABLE } else { self.target };
-        let (_, kernel, certificate) = (self.kernels_for(operation).iter())
-            .filter(|kernel| kernel.format == format && contract.rounding == Rounding::Nearest)
-            .filter_map(|kernel| Some((kernel, kernel.certificate.as_ref()?)))
-            .filter(|(kernel, certificate)| meets(kernel, certificate, contract))
-            .filter_map(|(kernel, certificate)| {
-                Some((target.cost(&kernel.graph)?, kernel, certificate))
-            })
-            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.bound.total_cmp(&b.2.bound)))?;
-        Some(Choice {
+        let (_, kernel) = self.candidates(need).min_by(|a, b| cheaper(*a, *b))?;
+        Choice::of_kernel(kernel, need.contract)
+    }
+
+    /// The kernels that meet the contract and that the target can run, each with its cost.
+    fn candidates(&self, need: Need) -> impl Iterator<Item = (f64, &'k Kernel)> {
+        let target = self.judged_for(need.contract);
+        (self.kernels_for(need.operation, need.format).iter())
+            .filter(move |kernel| kernel.format == need.format && meets(kernel, need.contract))
+            .filter_map(move |kernel| Some((target.cost(&kernel.graph)?, kernel)))
+    }
+
+    fn judged_for(&self, contract: &Contract) -> Capabilities {
+        if contract.reproducible { Capabilities::PORTABLE } else { self.target }
+    }
+
+    /// The kernels for a sine and a cosine of one value that together cost least, as they compute
+    /// once what they have in common. `None` if either is served by anything but a kernel.
+    pub fn sine_and_cosine(
+        &self,
+        format: Format,
+        contracts: [&Contract; 2],
+    ) -> Option<[Choice<'k>; 2]> {
+        let [sines, cosines] = [(Operation::Sin, contracts[0]), (Operation::Cos, contracts[1])]
+            .map(|(operation, contract)| {
+                let alone = self.select(operation, format, contract).ok()?;
+                // A reproducible result must not depend on what else the program computes.
+                let is_free = matches!(alone.implementation, Implementation::Kernel(_))
+                    && alone.reason.is_none()
+                    && !contract.reproducible;
+                is_free
+                    .then(|| Vec::from_iter(self.candidates(Need { operation, format, contract })))
+            });
+        let (sines, cosines) = (sines?, cosines?);
+        let pairs = sines.iter().flat_map(|sine| cosines.iter().map(|cosine| [sine.1, cosine.1]));
+        let costed =
+            pairs.filter_map(|[a, b]| Some((self.target.cost(&a.graph.beside(&b.graph))?, [a, b])));
+        let (_, [sine, cosine]) = costed.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some([Choice::of_kernel(sine, contracts[0])?, Choice::of_kernel(cosine, contracts[1])?])
+    }
+}
+
+/// Of equal costs, the lower bound wins.
+fn cheaper(a: (f64, &Kernel), b: (f64, &Kernel)) -> Ordering {
+    let bound = |kernel: &Kernel| kernel.certificate.as_ref().map_or(f64::INFINITY, |c| c.bound);
+    a.0.total_cmp(&b.0).then(bound(a.1).total_cmp(&bound(b.1)))
+}
+
+impl<'k> Choice<'k> {
+    fn of_kernel(kernel: &'k Kernel, contract: &Contract) -> Option<Self> {
+        let certificate = kernel.certificate.as_ref()?;
+        Some(Self {
             implementation: Implementation::Kernel(kernel),
-            format,
+            format: Format::F32,
             bound: Some(certificate.bound),
             absolute_bound: contract.max_abs_error.map(|_| certificate.absolute_bound),
             evidence: Some(certificate.evidence),
             reason: None,
         })
     }
-}
 
-impl Choice<'_> {
     /// The same choice, with its f32 result rounded to the 16-bit format `narrow`.
     fn narrowed(self, narrow: Format) -> Self {
         let bound = self.bound.map(|ulps| {
@@ -198,19 +229,34 @@ fn spacing_ratio(narrow: Format) -> f64 {
 fn widened(Need { format, contract, .. }: Need) -> Option<Contract> {
     // The reported bound is rounded up to thousandths, so only whole ones can be spent.
     let spare = ((contract.max_error - CORRECTLY_ROUNDED) * 1000.0 + 1e-9).floor() / 1000.0;
-    (format.bits() == 16 && spare > 0.0).then(|| Contract {
+    let would_flush = format == Format::Bf16 && contract.flushes_f32;
+    (format.bits() == 16 && spare > 0.0 && !would_flush).then(|| Contract {
         max_error: spare * spacing_ratio(format),
         max_abs_error: None,
         ..contract.clone()
     })
 }
 
-fn meets(kernel: &Kernel, certificate: &Certificate, contract: &Contract) -> bool {
+fn meets(kernel: &Kernel, contract: &Contract) -> bool {
+    let Some(certificate) = &kernel.certificate else { return false };
+    // Flushing concerns f32 alone, but would reach a bf16 that is held in one.
+    let flushes = contract.flushes_f32;
+    let would_flush = flushes && kernel.format != Format::F32 && kernel.may_flush();
+    // A directed kernel sends every exact result down the rare path, which its cost leaves out.
+    let rounds = match contract.rounding {
+        Rounding::Nearest => !kernel.directed || flushes && kernel.format == Format::Bf16,
+        _ => kernel.directed,
+    };
     let covered = match (kernel.domain, &contract.domain) {
         (None, _) => true,
         (Some(valid), Some(wanted)) => wanted.iter().all(|&interval| valid.covers(interval)),
         (Some(_), None) => false,
     };
-    let within_absolute = contract.max_abs_error.is_some_and(|e| certificate.absolute_bound <= e);
-    covered && (certificate.bound <= contract.max_error || within_absolute)
+    // What a sample shows of the absolute error is no bound.
+    let within_absolute = certificate.evidence != Evidence::Sampled
+        && contract.max_abs_error.is_some_and(|e| certificate.absolute_bound <= e);
+    covered
+        && rounds
+        && !would_flush
+        && (certificate.bound <= contract.max_error || within_absolute)
 }

@@ -31,8 +31,8 @@ pub enum Implementation<'k> {
 #[derive(Clone, Debug)]
 pub struct Choice<'k> {
     pub implementation: Implementation<'k>,
-    /// The implementation's format. If that is wider than the operation's, the arguments are
-    /// widened and the result is rounded to nearest.
+    /// The format of the implementation's arguments. If that is wider than the operation's, they
+    /// are widened, and the result is rounded: a kernel's in the contract's direction.
     pub format: Format,
     /// In ULP.
     pub bound: Option<f64>,
@@ -145,6 +145,7 @@ impl<'k> Selector<'_, 'k> {
             return Ok(Choice::exact(Implementation::Ieee, format));
         }
         if !plain
+            || operation.is_activation()
             || contract.reproducible
             || contract.asked_at.is_some_and(|level| level != Level::CommandLine)
         {

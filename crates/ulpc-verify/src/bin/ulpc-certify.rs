@@ -4,18 +4,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use ulpc_llvm::{HostKernel, Target};
-use ulpc_math::Operation;
-use ulpc_math::catalogue::{Catalogue, hex};
+use ulpc_math::catalogue::Catalogue;
 use ulpc_math::kernel::Kernel;
-use ulpc_math::recipes::{RECIPES, Recipe};
-use ulpc_verify::certify::{bound, certify, check, examine, refit};
+use ulpc_math::recipes::{FORMATS, RECIPES, Recipe};
+use ulpc_math::{Format, Operation};
+use ulpc_verify::certify::{Examination, bound, check, refit, spelt};
+use ulpc_verify::inputs::read_hard_cases;
 use ulpc_verify::routines::{self, Effort};
-use ulpc_verify::sweep::Extent;
 
 /// Fits missing constants, and sweeps every kernel that has no certificate.
 ///
@@ -24,6 +24,12 @@ use ulpc_verify::sweep::Extent;
 struct Arguments {
     /// The functions to work on [default: all, and the routines]
     functions: Vec<Operation>,
+    /// The formats to work on [default: all]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    types: Vec<Format>,
+    /// A folder of CORE-MATH's lists of hard inputs, such as pow-f32.wc.gz, to add to the samples
+    #[arg(long, value_name = "FOLDER")]
+    hard_cases: Option<PathBuf>,
     /// Work only on the routines for arithmetic and conversions
     #[arg(long, conflicts_with_all = ["functions", "trial"])]
     routines: bool,
@@ -31,8 +37,11 @@ struct Arguments {
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "64")]
     trial: Option<u32>,
     /// The targets that a trial times the kernels for
-    #[arg(long, value_delimiter = ',', default_value = "native", requires = "trial")]
+    #[arg(long, value_delimiter = ',', requires = "trial")]
     time_on: Vec<String>,
+    /// Certify nothing; write the page of each function's bounds to this file
+    #[arg(long, value_name = "FILE", exclusive = true)]
+    page: Option<PathBuf>,
     /// Sweep kernels that already have a certificate too
     #[arg(long)]
     again: bool,
@@ -40,21 +49,39 @@ struct Arguments {
     catalogue: PathBuf,
 }
 
+impl Arguments {
+    fn recipes(&self) -> Result<Vec<&'static Recipe>> {
+        let find =
+            |&function| Recipe::of(function).with_context(|| format!("{function} has no recipe"));
+        match self.functions.is_empty() && !self.routines {
+            true => Ok(RECIPES.to_vec()),
+            false => self.functions.iter().map(find).collect(),
+        }
+    }
+
+    fn formats(&self) -> impl Iterator<Item = Format> {
+        FORMATS.into_iter().filter(|format| self.types.is_empty() || self.types.contains(format))
+    }
+
+    fn hard_cases(&self, recipe: &Recipe, format: Format) -> Result<Vec<[f64; 2]>> {
+        let folder = self
+            .hard_cases
+            .as_ref()
+            .filter(|_| (recipe.operation.arity(), format) == (2, Format::F32));
+        folder.map_or(Ok(Vec::new()), |folder| read_hard_cases(folder, recipe.operation))
+    }
+}
+
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let has_recipe =
-        |wanted: &&Operation| RECIPES.iter().any(|recipe| recipe.operation == **wanted);
-    if let Some(missing) = arguments.functions.iter().find(|wanted| !has_recipe(wanted)) {
-        bail!("{missing} has no recipe");
+    if let Some(path) = &arguments.page {
+        return save(path, &ulpc_verify::page::functions());
     }
     let style = ProgressStyle::with_template("{msg:40} {wide_bar} {percent:>3}% {eta} left")?;
     let progress = ProgressBar::no_length().with_style(style);
 
     let mut failures = Vec::new();
-    for recipe in RECIPES.iter().filter(|_| !arguments.routines) {
-        if !arguments.functions.is_empty() && !arguments.functions.contains(&recipe.operation) {
-            continue;
-        }
+    for recipe in arguments.recipes()? {
         let path = arguments.catalogue.join(format!("{}.toml", recipe.operation));
         let text = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
         let mut catalogue = Catalogue::parse(&text).with_context(|| path.display().to_string())?;
@@ -67,13 +94,17 @@ fn main() -> Result<()> {
             println!("{}", trial(recipe, &catalogue, stride, &arguments, &progress)?);
             continue;
         }
-        let started = Instant::now();
-        failures.extend(certify(recipe, &mut catalogue, &progress)?);
-        save(&path, &catalogue.to_string())?;
-        let (count, seconds) = (catalogue.certificates.len(), started.elapsed().as_secs());
-        progress.suspend(|| {
-            println!("{}: {count} kernels are certified ({seconds} s)", recipe.operation)
-        });
+        for format in arguments.formats() {
+            let (started, hard_cases) = (Instant::now(), arguments.hard_cases(recipe, format)?);
+            let mut examination = Examination::new(recipe, format, 1, &progress);
+            examination.inputs.hard_cases = &hard_cases;
+            let failed = examination.certify(&mut catalogue)?;
+            save(&path, &catalogue.to_string())?;
+            let (operation, seconds) = (recipe.operation, started.elapsed().as_secs());
+            let outcome = if failed.is_empty() { "certified".into() } else { failed.join("\n") };
+            progress.suspend(|| println!("{format} {operation}: {outcome} ({seconds} s)"));
+            failures.extend(failed);
+        }
     }
     if arguments.functions.is_empty() && arguments.trial.is_none() {
         certify_routines(&arguments, &progress)?;
@@ -126,18 +157,27 @@ fn trial(
     ensure!(stride.is_power_of_two() && stride <= 1 << 19, "N must be a power of two up to 2^19");
     let targets =
         arguments.time_on.iter().map(|name| Target::named(name)).collect::<Result<Vec<_>, _>>()?;
-    let mut kernels = Kernel::ladder(recipe, catalogue);
-    kernels.retain(|kernel| arguments.again || kernel.certificate.is_none());
-    let extent = if stride == 1 { Extent::ErrorsOnly } else { Extent::OneIn(stride) };
-    let verdicts = examine(recipe, &kernels, &Target::native()?, extent, progress)?;
+    let mut judged = Vec::new();
+    for format in arguments.formats() {
+        let mut kernels = Kernel::ladder(recipe, format, catalogue);
+        kernels.retain(|kernel| arguments.again || kernel.certificate.is_none());
+        let hard_cases = arguments.hard_cases(recipe, format)?;
+        let mut examination = Examination::new(recipe, format, stride, progress);
+        examination.inputs.hard_cases = &hard_cases;
+        let verdicts = examination.examine(&kernels)?;
+        judged.extend(kernels.into_iter().zip(verdicts));
+    }
 
     let mut table = Table::new();
     let times = arguments.time_on.iter().map(|name| format!("ns (cost) on {name}"));
     let header = ["kernel", "ULP", "worst input"].map(String::from).into_iter().chain(times);
     table.load_preset(presets::NOTHING).set_header(header.chain(["fault".into()]));
-    for (kernel, verdict) in kernels.iter().zip(&verdicts) {
-        let mut row =
-            vec![kernel.name.clone(), bound(verdict).to_string(), hex(verdict.worst.input.into())];
+    for (kernel, verdict) in &judged {
+        let mut row = vec![
+            kernel.name.clone(),
+            bound(verdict).to_string(),
+            spelt(kernel, verdict.worst.input),
+        ];
         row.extend(targets.iter().map(|target| time(kernel, target).unwrap_or_default()));
         row.extend(check(kernel, verdict).err().map(|cause| cause.to_string()));
         table.add_row(row);
@@ -148,17 +188,22 @@ fn trial(
 /// Nanoseconds per element on arguments that every core accepts, beside the cost model's figure.
 fn time(kernel: &Kernel, target: &Target) -> Option<String> {
     const LENGTH: usize = 2048;
-    const REPEATS: usize = 50;
+    const REPEATS: usize = 20;
     #[repr(align(64))]
-    struct Aligned([f32; LENGTH]);
-    let code = HostKernel::compile(&kernel.graph, target).ok()?;
-    let inputs = Aligned(std::array::from_fn(|index| 0.5 + 2.0 * index as f32 / LENGTH as f32));
-    let mut outputs = Aligned([0.0; LENGTH]);
+    struct Aligned<T>([T; LENGTH]);
+    let code = HostKernel::compile(&kernel.graph, kernel.operation.arity(), target).ok()?;
+    let first = if kernel.operation == Operation::Acosh { 1.0 } else { 0.25 };
+    let inputs = Aligned(std::array::from_fn(|index| first + 0.7 * index as f32 / LENGTH as f32));
+    let exponents = Aligned([f32::from_bits(5); LENGTH]);
+    let second = if kernel.operation == Operation::Powi { &exponents } else { &inputs };
+    let columns = &[&inputs.0, &second.0][..kernel.operation.arity()];
+    let mut outputs = Aligned([0f64; LENGTH]);
+    let outputs = &mut outputs.0[..LENGTH * kernel.result_format().bits() as usize / 64];
     let round = |_| {
         let started = Instant::now();
-        (0..REPEATS).for_each(|_| code.vector.run(&inputs.0, &mut outputs.0));
+        (0..REPEATS).for_each(|_| code.vector.run(columns, outputs));
         started.elapsed()
     };
-    let nanoseconds = (0..200).map(round).min()?.as_nanos() as f64 / (LENGTH * REPEATS) as f64;
+    let nanoseconds = (0..100).map(round).min()?.as_nanos() as f64 / (LENGTH * REPEATS) as f64;
     Some(format!("{nanoseconds:.3} ({:.1})", target.capabilities().cost(&kernel.graph)?))
 }

@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use ulpc_gpu_check::manifest::{self, Check, Manifest, RUN, digest_share};
 use ulpc_llvm::{HostKernel, OutputForm, Target};
-use ulpc_math::Operation;
 use ulpc_math::graph::Graph;
 use ulpc_math::kernel::Kernel;
+use ulpc_math::{Format, Operation};
 
 use crate::routines::{Runner, cases};
 use subjects::{Subject, exact_operations, functions};
@@ -69,7 +69,7 @@ impl Preparation<'_> {
             .ok()
             .filter(|operation| !operation.is_arithmetic());
         let kernel = function.and_then(|f| {
-            Kernel::built_in(f).iter().find(|kernel| kernel.name == row.implementation)
+            Kernel::built_in(f, Format::F32).iter().find(|kernel| kernel.name == row.implementation)
         });
         let graph = match function {
             Some(_) => kernel
@@ -79,14 +79,7 @@ impl Preparation<'_> {
         };
         if let Some(graph) = &graph {
             let mut results = Vec::new();
-            if function.is_some() {
-                let inputs = Vec::from_iter(sample[0].iter().map(|&x| f32::from_bits(x as u32)));
-                let mut values = vec![0.0; SAMPLE];
-                HostKernel::compile(graph, &Target::native()?)?.scalar.run(&inputs, &mut values);
-                results.extend(values.iter().map(|y| u64::from(y.to_bits())));
-            } else {
-                Runner::new(graph, sample.len(), &Target::native()?)?.run(&sample, &mut results);
-            }
+            Runner::new(graph, sample.len(), &Target::native()?)?.run(&sample, &mut results);
             write(format!("{name}.results"), &results)?;
         }
         Ok(Check {
@@ -99,7 +92,7 @@ impl Preparation<'_> {
             accuracy: function.map(|function| function.to_string()).zip(row.bound),
             has_results: graph.is_some(),
             digests: graph
-                .filter(|_| self.digests && function.is_some())
+                .filter(|_| self.digests && function.is_some_and(|f| f.arity() == 1))
                 .map_or(Ok(Vec::new()), |graph| digests(&graph))?,
         })
     }
@@ -107,13 +100,13 @@ impl Preparation<'_> {
 
 fn digests(graph: &Graph) -> Result<Vec<u64>> {
     const BLOCK: usize = 4096;
-    let code = HostKernel::compile(graph, &Target::native()?)?;
+    let code = HostKernel::compile(graph, 1, &Target::native()?)?;
     let of_block = |first: usize| {
         let (inputs, mut results) = (
             std::array::from_fn::<_, BLOCK, _>(|at| f32::from_bits((first + at) as u32)),
-            [0.0; BLOCK],
+            [0f32; BLOCK],
         );
-        code.vector.run(&inputs, &mut results);
+        code.vector.run(&[inputs], &mut results);
         let shares = inputs
             .iter()
             .zip(results)

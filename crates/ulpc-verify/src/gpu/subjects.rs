@@ -46,7 +46,16 @@ pub fn functions() -> Vec<Subject> {
     let subject = |function: Operation, bound: &str| Subject {
         name: format!("{function}.{bound}"),
         builtin: function.to_string(),
-        like: calculation(Operation::Sqrt, Format::F32, Rounding::Nearest, &[]),
+        like: calculation(
+            match function {
+                Operation::Powi => Operation::Ldexp,
+                _ if function.arity() == 2 => Operation::Div,
+                _ => Operation::Sqrt,
+            },
+            Format::F32,
+            Rounding::Nearest,
+            &[],
+        ),
         settings: vec![(Field::MaxError, bound.replace("libdevice", "cuda"))],
         target: OLDEST,
         library: Library::shipped(bound),

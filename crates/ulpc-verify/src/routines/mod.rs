@@ -45,7 +45,16 @@ pub fn groups() -> Vec<Group> {
     let calculations = operations
         .into_iter()
         .flat_map(|operation| formats.map(|format| calculations(operation, format)));
-    calculations.chain(Format::VARIANTS.iter().map(|&from| conversions(from))).collect()
+    // Those from f32 take minutes together, so each has a record of its own.
+    let groups_from = |&from: &Format| match from {
+        Format::F32 => Vec::from_iter(
+            Format::VARIANTS
+                .iter()
+                .map(|&to| conversions(format!("convert.{from}.{to}"), from, &[to])),
+        ),
+        _ => vec![conversions(format!("convert.{from}"), from, Format::VARIANTS)],
+    };
+    calculations.chain(Format::VARIANTS.iter().flat_map(groups_from)).collect()
 }
 
 fn subsets() -> impl Iterator<Item = Vec<Modifier>> + Clone {
@@ -80,9 +89,9 @@ fn calculations(operation: Operation, format: Format) -> Group {
     Group { name: format!("{operation}.{format}"), routines }
 }
 
-fn conversions(from: Format) -> Group {
+fn conversions(name: String, from: Format, destinations: &[Format]) -> Group {
     let mut routines = Vec::new();
-    for &to in Format::VARIANTS {
+    for &to in destinations {
         for modifiers in subsets()
             .filter(|set| !set.contains(&Modifier::Ftz) || [from, to].contains(&Format::F32))
         {
@@ -96,7 +105,7 @@ fn conversions(from: Format) -> Group {
             routines.extend(directed.chain([random]).map(Routine::Conversion));
         }
     }
-    Group { name: format!("convert.{from}"), routines }
+    Group { name, routines }
 }
 
 /// A routine's machine code, on words.

@@ -9,25 +9,26 @@
 ; JSON:      "function": "f",
 ; JSON-NEXT: "location": "{{.*}}c-library.ll:{{[0-9]+}}",
 ; JSON-NEXT: "operation": "pow",
-; JSON-NEXT: "type": "f32",
+; JSON-NEXT: "type": "f64",
 ; JSON:      "contract": "1 ULP",
 ; JSON-NEXT: "implementation": "C library",
 ; JSON-NEXT: "bound": null,
 ; JSON-NEXT: "evidence": null,
 ; JSON-NEXT: "reason": "no kernel yet"
 
-declare float @powf(float, float)
+declare double @pow(double, double)
 declare <2 x double> @llvm.fpbuiltin.sin.v2f64(<2 x double>)
 declare half @llvm.fpbuiltin.rsqrt.f16(half)
 declare void @llvm.fpbuiltin.sincos.f32(float, ptr, ptr)
 declare float @llvm.fpbuiltin.fdiv.f32(float, float)
 declare float @llvm.fpbuiltin.ldexp.f32.i32(float, i32)
 
-define half @f(float %x, <2 x double> %v, half %h, i32 %n, ptr %p, ptr %q) {
-  ; CHECK: pow f32 1 ULP C library (no kernel yet) none none
-  ; BOUND: error: {{.*}}c-library.ll:[[@LINE+2]]: in `f`: nothing meets the contract of f32 pow (4 ULP): there is no f32 pow kernel yet
-  ; SAME: there is no f32 pow kernel yet {{.*}} without `reproducible`
-  %a = call float @powf(float %x, float %x)
+define half @f(float %x, double %w, <2 x double> %v, half %h, i32 %n, ptr %p, ptr %q) {
+  ; CHECK: pow f64 1 ULP C library (no kernel yet) none none
+  ; BOUND: error: {{.*}}c-library.ll:[[@LINE+2]]: in `f`: nothing meets the contract of f64 pow (4 ULP): there is no f64 pow kernel yet
+  ; SAME: there is no f64 pow kernel yet {{.*}} without `reproducible`
+  %power = call double @pow(double %w, double %w)
+  %a = fptrunc double %power to float
   ; CHECK: sin 2 x f64 1 ULP C library
   ; IR-COUNT-2: call double @sin(
   %b = call <2 x double> @llvm.fpbuiltin.sin.v2f64(<2 x double> %v)

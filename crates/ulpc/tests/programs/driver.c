@@ -6,7 +6,8 @@ typedef void Loop(const float *in, float *out, long count);
 extern Loop *const loops[];
 
 enum { MOST_VALUES = 1 << 16 };
-static float inputs[MOST_VALUES], outputs[MOST_VALUES];
+// A loop may read one value past the last.
+static float inputs[MOST_VALUES + 1], outputs[MOST_VALUES];
 
 int main(void) {
   size_t count = fread(inputs, sizeof(float), MOST_VALUES, stdin);

@@ -2,6 +2,7 @@
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
+use ulpc_math::contract::Rounding;
 use ulpc_math::{Format, Operation};
 use ulpc_verify::exact;
 use ulpc_verify::judge::same;
@@ -11,32 +12,16 @@ const COUNT: usize = 3 * 5 * 7 * 16;
 
 /// Edges, everyday values and any bit pattern, shuffled so that each has all kinds of neighbour.
 pub fn inputs(seed: u64) -> Vec<f32> {
-    let edges = [
-        0.0,
-        1.0,
-        f32::INFINITY,
-        f32::NAN,
-        f32::MAX,
-        f32::MIN_POSITIVE,
-        1e-45,
-        1e-40,
-        88.72283,
-        88.72284,
-        87.5,
-        103.9,
-        104.0,
-        9.424778,
-        252.89821,
-        4096.0,
-        4.0,
-        9.5,
-    ];
+    let special = [0.0, 0.5, 1.0, 2.0, 3.0, f32::INFINITY, f32::NAN, f32::MAX, f32::MIN_POSITIVE];
+    let ends = [1e-45, 1e-40, 88.72283, 88.72284, 87.5, 103.9, 104.0, 4096.0, 4.0, 9.5];
+    let edges = [&special[..], &ends, &[9.424778, 252.89821]].concat();
     let mut random = SmallRng::seed_from_u64(seed);
     let draw = |_| {
         let magnitude = match random.random_range(0..8) {
             0 => edges[random.random_range(0..edges.len())],
             1 => f32::from_bits(random.random()),
-            2..5 => random.random_range(0.0..4.0),
+            2 => random.random_range(0.0..1.0),
+            3..5 => random.random_range(0.0..4.0),
             _ => random.random_range(0.0..110.0),
         };
         if random.random() { magnitude } else { -magnitude }
@@ -44,13 +29,44 @@ pub fn inputs(seed: u64) -> Vec<f32> {
     (0..COUNT).map(draw).collect()
 }
 
-#[track_caller]
-pub fn assert_meets(operation: Operation, bound: f64, input: f32, result: f32, context: &str) {
-    let exact = exact::of_f32(operation, input);
-    let (right, ulp) = (exact::nearest_f32(&exact), Format::F32.ulp(exact.to_f64()));
-    let close = bound > 0.5 && right.is_finite() && (exact - result).abs() <= bound * ulp;
-    assert!(
-        same(result, right) || (close && result.is_sign_negative() == right.is_sign_negative()),
-        "{context}: {operation}({input:e}) at {bound} ULP gave {result:e}, and should be near {right:e}"
-    );
+/// A function under a contract.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    pub operation: Operation,
+    pub format: Format,
+    pub bound: f64,
+    pub rounding: Rounding,
+}
+
+impl Cell {
+    pub fn new(operation: Operation, bound: f64) -> Self {
+        Self { operation, format: Format::F32, bound, rounding: Rounding::Nearest }
+    }
+
+    /// Judges a result for each input. A second argument is the next input, or 0 at the end.
+    #[track_caller]
+    pub fn assert_meets(self, inputs: &[f32], results: &[f32], context: &str) {
+        let Self { operation, format, bound, rounding } = self;
+        assert_eq!(inputs.len(), results.len());
+        for ((&x, &y), &result) in inputs.iter().zip(inputs[1..].iter().chain(&[0.0])).zip(results)
+        {
+            let y = if operation == Operation::Powi { f64::from(y as i32) } else { y.into() };
+            let exact = exact::of(operation, [x.into(), y]);
+            let right = exact::rounded(&exact, format, rounding).to_f64();
+            let stops_short = exact.is_finite()
+                && [Rounding::Zero, if right < 0.0 { Rounding::Up } else { Rounding::Down }]
+                    .contains(&rounding);
+            let right = match right.abs() > format.largest() {
+                true => if stops_short { format.largest() } else { f64::INFINITY }.copysign(right),
+                false => right,
+            } as f32;
+            let allowed = bound * format.ulp(exact.to_f64());
+            let close = bound > 0.5 && right.is_finite() && (exact - result).abs() <= allowed;
+            assert!(
+                same(result, right)
+                    || (close && result.is_sign_negative() == right.is_sign_negative()),
+                "{context}: {self:?} of {x:e} (and {y:e}) gave {result:e}, and should be near {right:e}"
+            );
+        }
+    }
 }

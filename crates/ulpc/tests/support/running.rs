@@ -23,10 +23,11 @@ pub struct Program {
 }
 
 impl Program {
-    /// Adds a loop whose `body` computes `%y` from `%x`. In it, `TYPE` is `lanes` floats.
+    /// Adds a loop whose `body` computes `%y` from `%x` and the input after it, `%other`. In it,
+    /// `TYPE` is `lanes` floats, and `INTEGERS` as many i32.
     pub fn add(&mut self, lanes: usize, body: &str) {
         let ty = if lanes == 1 { "float".to_owned() } else { format!("<{lanes} x float>") };
-        let body = body.replace("TYPE", &ty);
+        let body = body.replace("TYPE", &ty).replace("INTEGERS", &ty.replace("float", "i32"));
         for (head, rest) in body.lines().filter_map(|line| line.split_once(" @llvm.fpbuiltin.")) {
             let (name, arguments) = rest.split_once('(').unwrap();
             let types = arguments
@@ -48,6 +49,8 @@ impl Program {
                %i = phi i64 [ 0, %entry ], [ %next, %loop ]
                %from = getelementptr float, ptr %in, i64 %i
                %x = load {ty}, ptr %from, align 4
+               %after = getelementptr float, ptr %from, i64 1
+               %other = load {ty}, ptr %after, align 4
                {}
                %to = getelementptr float, ptr %out, i64 %i
                store {ty} %y, ptr %to, align 4
