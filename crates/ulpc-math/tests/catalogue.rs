@@ -38,7 +38,8 @@ fn every_kernel_has_a_certificate_within_its_goal() {
             if kernel.operation == Operation::Powi || arity * bits > 32 {
                 assert_eq!(certificate.evidence, Evidence::Sampled);
                 assert!(certificate.inputs >= 1_000_000_000 && certificate.bound == kernel.goal);
-                assert_eq!(certificate.hard_inputs.is_some(), bits == 32, "{}", kernel.name);
+                let has_a_list = bits == 32 && kernel.operation != Operation::Powi;
+                assert_eq!(certificate.hard_inputs.is_some(), has_a_list, "{}", kernel.name);
                 continue;
             }
             let is_exact = kernel.graph.estimates().next().is_none();
