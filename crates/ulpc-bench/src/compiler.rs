@@ -14,7 +14,7 @@ use crate::print_table;
 /// `calls` calls that feed each other, spread evenly over `functions` functions.
 fn chains(calls: usize, functions: usize) -> String {
     let mut text = String::new();
-    let unary = Vec::from_iter(FUNCTIONS.iter().filter(|function| function.ranges.len() == 1));
+    let unary = Vec::from_iter(FUNCTIONS.iter().filter(|function| function.operation.arity() == 1));
     for function in &unary {
         let _ = writeln!(text, "declare float @llvm.fpbuiltin.{}.f32(float)", function.operation);
     }

@@ -18,13 +18,13 @@ pub fn run(target: &str) -> Result<()> {
     let mut rows = Vec::new();
     for (ty, floats) in [("float", 1), ("double", 2)] {
         // Two of these floats side by side are an ordinary double.
-        let operands = random(&[Interval::within(100.0)], 2 * floats * ELEMENTS);
+        let operands = random::<f32>(&[Interval::within(100.0)], 2 * floats * ELEMENTS);
         for operator in ["+", "*"] {
             let text = format!(
                 "{} {{ const {ty} *a = (const {ty} *)in; {ty} *restrict y = ({ty} *)out;
                    n /= 2 * {floats};
                    for (unsigned long i = 0; i < n; i++) y[i] = a[i] {operator} a[n + i]; }}",
-                signature("array")
+                signature::<f32>("array")
             );
             let source = Source { text, form: InputForm::C, target };
             let build =

@@ -2,110 +2,124 @@
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use ulpc_math::{Interval, Operation};
+use ulpc_math::reference::working_ranges;
+use ulpc_math::{Format, Interval, Operation};
+
+use crate::element::Element;
+
+type Loop<T> = fn(&[T], &mut [T]);
 
 pub struct Function {
     pub operation: Operation,
-    /// The working range of each argument.
-    pub ranges: &'static [Interval],
     /// Finite first arguments at which the result is a constant or NaN.
-    pub saturating: &'static [f32],
-    /// Arguments that take the rare path, and what to call them.
-    pub rare: Option<(&'static str, Interval)>,
-    /// CORE-MATH's correctly rounded function, as a loop with [`crate::contestant::signature`].
-    pub core_math: fn(&[f32], &mut [f32]),
+    pub saturating: &'static [f64],
+    /// What to call the arguments that take the rare path, and their range in f32 and in f64.
+    rare: Option<(&'static str, [Interval; 2])>,
+    pub core_math: (Loop<f32>, Loop<f64>),
 }
 
 macro_rules! function {
-    ($operation:ident, $core_math:ident, $range:expr, $saturating:expr $(, $rare:expr)?) => {
+    ($operation:ident, $($core_math:ident)*, $saturating:expr $(, $rare:expr)?) => {
         Function {
             operation: Operation::$operation,
-            ranges: &[$range],
             saturating: &$saturating,
             rare: [$(Some($rare),)? None][0],
-            core_math: |inputs, outputs| {
+            core_math: ($(|inputs, outputs| {
                 outputs.iter_mut().zip(inputs).for_each(|(y, &x)| *y = core_math::$core_math(x));
-            },
+            }),*),
         }
     };
 }
 
 macro_rules! function_of_two {
-    ($operation:ident, $core_math:ident, $ranges:expr) => {
+    ($operation:ident, $($core_math:ident)*) => {
         Function {
             operation: Operation::$operation,
-            ranges: &$ranges,
             saturating: &[],
             rare: None,
-            core_math: |inputs, outputs| {
+            core_math: ($(|inputs, outputs| {
                 let pairs = inputs.iter().zip(&inputs[outputs.len()..]);
                 outputs
                     .iter_mut()
                     .zip(pairs)
                     .for_each(|(z, (&x, &y))| *z = core_math::$core_math(x, y));
-            },
+            }),*),
         }
     };
 }
 
-const fn within(magnitude: f64) -> Interval {
-    Interval::within(magnitude)
-}
+type Rare = (&'static str, [Interval; 2]);
 
-const POSITIVE: Interval = Interval::new(1e-9, 1e9);
-const FAR: [f32; 3] = [-1e4, -200.0, 200.0];
-const HUGE_ANGLES: (&str, Interval) = ("1e7 to 1e38", Interval::new(1e7, 1e38));
-const SUBNORMALS: (&str, Interval) = ("subnormals", Interval::new(1e-44, 1e-38));
+const FAR: [f64; 3] = [-1e4, -2000.0, 2000.0];
+const HUGE_ANGLES: Rare = ("huge angles", [Interval::new(1e7, 1e38), Interval::new(1e7, 1e300)]);
+const SUBNORMALS: Rare =
+    ("subnormals", [Interval::new(1e-44, 1e-38), Interval::new(1e-323, 1e-308)]);
+const UNDERFLOWS: Rare =
+    ("subnormal results", [Interval::new(-103.0, -88.0), Interval::new(-744.0, -709.0)]);
 
 pub const FUNCTIONS: &[Function] = &[
-    function!(Exp, expf, within(80.0), FAR, ("subnormal results", Interval::new(-103.0, -88.0))),
-    function!(Exp2, exp2f, within(120.0), FAR),
-    function!(Exp10, exp10f, within(36.0), FAR),
-    function!(Expm1, expm1f, within(20.0), FAR),
-    function!(Log, logf, POSITIVE, [], SUBNORMALS),
-    function!(Log2, log2f, POSITIVE, []),
-    function!(Log10, log10f, POSITIVE, []),
-    function!(Log1p, log1pf, Interval::new(-0.99, 100.0), [-1.0]),
-    function!(Sin, sinf, within(100.0), [], HUGE_ANGLES),
-    function!(Cos, cosf, within(100.0), [], HUGE_ANGLES),
-    function!(Tan, tanf, within(100.0), [], HUGE_ANGLES),
-    function!(Asin, asinf, within(1.0), [-1.0, 1.0]),
-    function!(Acos, acosf, within(1.0), [-1.0, 1.0]),
-    function!(Atan, atanf, within(100.0), [1e20]),
-    function!(Sinh, sinhf, within(20.0), FAR),
-    function!(Cosh, coshf, within(20.0), FAR),
-    function!(Tanh, tanhf, within(8.0), FAR),
-    function!(Asinh, asinhf, within(100.0), []),
-    function!(Acosh, acoshf, Interval::new(1.0, 1000.0), [1.0]),
-    function!(Atanh, atanhf, within(0.999), [-1.0, 1.0]),
-    function!(Erf, erff, within(4.0), FAR),
-    function!(Erfc, erfcf, Interval::new(-4.0, 9.0), FAR),
-    function!(Cbrt, cbrtf, within(1000.0), []),
-    function!(Rsqrt, rsqrtf, POSITIVE, []),
-    function_of_two!(Pow, powf, [Interval::new(0.01, 100.0), within(10.0)]),
-    function_of_two!(Atan2, atan2f, [within(1000.0); 2]),
-    function_of_two!(Hypot, hypotf, [within(1000.0); 2]),
+    function!(Exp, expf exp, FAR, UNDERFLOWS),
+    function!(Exp2, exp2f exp2, FAR),
+    function!(Exp10, exp10f exp10, FAR),
+    function!(Expm1, expm1f expm1, FAR),
+    function!(Log, logf log, [], SUBNORMALS),
+    function!(Log2, log2f log2, []),
+    function!(Log10, log10f log10, []),
+    function!(Log1p, log1pf log1p, [-1.0]),
+    function!(Sin, sinf sin, [], HUGE_ANGLES),
+    function!(Cos, cosf cos, [], HUGE_ANGLES),
+    function!(Tan, tanf tan, [], HUGE_ANGLES),
+    function!(Asin, asinf asin, [-1.0, 1.0]),
+    function!(Acos, acosf acos, [-1.0, 1.0]),
+    function!(Atan, atanf atan, [1e20]),
+    function!(Sinh, sinhf sinh, FAR),
+    function!(Cosh, coshf cosh, FAR),
+    function!(Tanh, tanhf tanh, FAR),
+    function!(Asinh, asinhf asinh, []),
+    function!(Acosh, acoshf acosh, [1.0]),
+    function!(Atanh, atanhf atanh, [-1.0, 1.0]),
+    function!(Erf, erff erf, FAR),
+    function!(Erfc, erfcf erfc, FAR),
+    function!(Cbrt, cbrtf cbrt, []),
+    function!(Rsqrt, rsqrtf rsqrt, []),
+    function_of_two!(Pow, powf pow),
+    function_of_two!(Atan2, atan2f atan2),
+    function_of_two!(Hypot, hypotf hypot),
 ];
 
 /// `count` values for each range, one range after the other. They are seeded and uniform, or
 /// log-uniform if the range is positive.
-pub fn random(ranges: &[Interval], count: usize) -> Vec<f32> {
+pub fn random<T: Element>(ranges: &[Interval], count: usize) -> Vec<T> {
     let mut generator = SmallRng::seed_from_u64(1);
     let draw = |range: &Interval| match range.low > 0.0 {
-        true => generator.random_range(range.low.ln()..range.high.ln()).exp() as f32,
-        false => generator.random_range(range.low..range.high) as f32,
+        true => generator.random_range(range.low.ln()..range.high.ln()).exp(),
+        false => generator.random_range(range.low..range.high),
     };
-    ranges.iter().flat_map(|range| std::iter::repeat_n(range, count)).map(draw).collect()
+    ranges
+        .iter()
+        .flat_map(|range| std::iter::repeat_n(range, count))
+        .map(draw)
+        .map(T::nearest)
+        .collect()
 }
 
 impl Function {
+    pub fn ranges(&self) -> Vec<Interval> {
+        working_ranges(self.operation)
+    }
+
+    pub fn rare(&self, format: Format) -> Option<(&'static str, Interval)> {
+        self.rare.map(|(name, ranges)| (name, ranges[usize::from(format == Format::F64)]))
+    }
+
     /// Working arguments, where in a tenth of the calls one is a zero, an infinity or saturating.
-    pub fn with_edges(&self, count: usize) -> Vec<f32> {
-        let edges = [&[0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY], self.saturating].concat();
-        let (mut inputs, mut generator) = (random(self.ranges, count), SmallRng::seed_from_u64(2));
+    pub fn with_edges<T: Element>(&self, count: usize) -> Vec<T> {
+        let edges = [&[0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY], self.saturating].concat();
+        let (mut inputs, mut generator) =
+            (random(&self.ranges(), count), SmallRng::seed_from_u64(2));
         for input in &mut inputs {
-            if generator.random_ratio(1, 10 * self.ranges.len() as u32) {
-                *input = edges[generator.random_range(0..edges.len())];
+            if generator.random_ratio(1, 10 * self.operation.arity() as u32) {
+                *input = T::nearest(edges[generator.random_range(0..edges.len())]);
             }
         }
         inputs
@@ -116,12 +130,12 @@ impl Function {
         format!(
             "{}={}",
             self.operation,
-            Vec::from_iter(self.ranges.iter().map(Interval::to_string)).join(",")
+            Vec::from_iter(self.ranges().iter().map(Interval::to_string)).join(",")
         )
     }
 
     /// A call in C of `callee`, on `first` and on what `second` gives if there are two arguments.
     pub fn call(&self, callee: &str, first: &str, second: &str) -> String {
-        format!("{callee}({})", [first, second][..self.ranges.len()].join(", "))
+        format!("{callee}({})", [first, second][..self.operation.arity()].join(", "))
     }
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ulpc_math::Format;
 
 use crate::chart::{self, Point};
 use crate::contestant::Contestant;
+use crate::element::Element;
 use crate::inputs::{Function, random};
-use crate::ours::{self, BOUNDS, Ours};
+use crate::ours::{self, Ours};
 use crate::peers::{self, InstructionSet, Peers};
 use crate::timing::in_turns;
 use crate::{geometric_mean, print_table};
@@ -17,16 +17,16 @@ use crate::{geometric_mean, print_table};
 const UNPREDICTABLE: usize = 1 << 19;
 
 /// Everyone who competes on one function.
-struct Race {
+struct Race<T> {
     function: &'static Function,
-    /// One for each of [`BOUNDS`].
-    ours: Vec<Ours>,
-    peers: Peers,
+    /// One for each of [`Element::BOUNDS`].
+    ours: Vec<Ours<T>>,
+    peers: Peers<T>,
 }
 
-pub struct Field {
+pub struct Field<T> {
     set: &'static InstructionSet,
-    races: Vec<Race>,
+    races: Vec<Race<T>>,
 }
 
 /// Our time, and that of what it is compared with.
@@ -42,15 +42,15 @@ impl Cell {
     }
 }
 
-type Pick = fn(&Ours) -> &Contestant;
+type Pick<T> = fn(&Ours<T>) -> &Contestant<T>;
 
-impl Race {
+impl<T: Element> Race<T> {
     /// A cell for each bound, against the fastest of `rivals` that meets it.
-    fn against(&self, rivals: &[Contestant], pick: Pick, inputs: &[f32]) -> Vec<Cell> {
+    fn against(&self, rivals: &[Contestant<T>], pick: Pick<T>, inputs: &[T]) -> Vec<Cell> {
         let contestants: Vec<_> = self.ours.iter().map(pick).chain(rivals).collect();
         contestants.iter().for_each(|contestant| self.check(contestant, inputs));
         let times = in_turns(&contestants.iter().map(|&c| (c, inputs)).collect::<Vec<_>>());
-        let (our_times, rival_times) = times.split_at(BOUNDS.len());
+        let (our_times, rival_times) = times.split_at(T::BOUNDS.len());
         let cell = |(&ours, (_, bound)): (&f64, (_, f64))| {
             // A lone rival stands for every bound.
             let eligible = rivals
@@ -61,23 +61,23 @@ impl Race {
                 eligible.min_by(|a, b| a.1.total_cmp(b.1)).expect("CORE-MATH meets every bound");
             Cell { ours, other, other_name: rival.name.clone() }
         };
-        our_times.iter().zip(BOUNDS).map(cell).collect()
+        our_times.iter().zip(T::BOUNDS).map(cell).collect()
     }
 
     /// Makes sure that what is timed computes the function. A peer may miss its bound by a little.
-    fn check(&self, contestant: &Contestant, inputs: &[f32]) {
+    fn check(&self, contestant: &Contestant<T>, inputs: &[T]) {
         #[repr(align(64))]
-        struct Aligned([f32; 32]);
+        struct Aligned<T>([T; 32]);
         let each = inputs.len() / contestant.arity;
         let inputs = Aligned(std::array::from_fn(|index| {
             inputs[(index / 16 * each + index % 16) % inputs.len()]
         }));
         let (inputs, mut results, mut right) =
-            (&inputs.0[..16 * contestant.arity], Aligned([0.0; 32]), [0.0; 16]);
+            (&inputs.0[..16 * contestant.arity], Aligned([T::zeroed(); 32]), [T::zeroed(); 16]);
         contestant.run(inputs, &mut results.0[..16]);
-        (self.function.core_math)(inputs, &mut right);
-        for (result, right) in results.0.into_iter().zip(right) {
-            let ulps = f64::from(result - right).abs() / Format::F32.ulp(right.into());
+        T::core_math(self.function)(inputs, &mut right);
+        for (result, right) in results.0.map(T::into).into_iter().zip(right.map(T::into)) {
+            let ulps = f64::abs(result - right) / T::FORMAT.ulp(right);
             assert!(
                 ulps <= 2.0 * contestant.bound,
                 "{} gives {result} for {right}",
@@ -87,14 +87,14 @@ impl Race {
     }
 }
 
-impl Field {
+impl<T: Element> Field<T> {
     pub fn new(
         set: &'static InstructionSet,
         functions: &[&'static Function],
         peers: &Path,
     ) -> Result<Self> {
         let race = |&function| {
-            let ours = BOUNDS.iter().map(|&(_, bound)| ours::build(function, bound, set.target));
+            let ours = T::BOUNDS.iter().map(|&(_, bound)| ours::build(function, bound, set.target));
             Ok(Race {
                 function,
                 ours: ours.collect::<Result<_>>()?,
@@ -104,6 +104,10 @@ impl Field {
         Ok(Self { set, races: functions.iter().map(race).collect::<Result<_>>()? })
     }
 
+    fn name(&self) -> String {
+        format!("{} with {}", T::FORMAT, self.set.name)
+    }
+
     pub fn main(&self) {
         self.against_peers("1,024 elements, every input", |ours| &ours.every_input, 1024);
         self.against_peers("1,024 elements, with a domain", |ours| &ours.with_domain, 1024);
@@ -111,8 +115,8 @@ impl Field {
 
     /// Draws each contestant's time on 1,024 elements against its stated bound.
     pub fn chart(&self, path: &Path) -> Result<()> {
-        let panel = |race: &Race| {
-            let inputs = random(race.function.ranges, 1024);
+        let panel = |race: &Race<T>| {
+            let inputs = random(&race.function.ranges(), 1024);
             let all = race.ours.iter().map(|ours| &ours.every_input).chain(&race.peers.array);
             let times =
                 in_turns(&Vec::from_iter(all.clone().map(|contestant| (contestant, &inputs[..]))));
@@ -123,7 +127,12 @@ impl Field {
             });
             (race.function.operation.to_string(), points.collect())
         };
-        chart::draw(path, self.set.name, &Vec::from_iter(self.races.iter().map(panel)))
+        chart::draw(
+            path,
+            &self.name(),
+            T::BOUNDS.map(|(_, bound)| bound),
+            &Vec::from_iter(self.races.iter().map(panel)),
+        )
     }
 
     pub fn sizes(&self) {
@@ -135,8 +144,8 @@ impl Field {
     }
 
     pub fn rare(&self) {
-        let row = |race: &Race| {
-            let (name, range) = race.function.rare?;
+        let row = |race: &Race<T>| {
+            let (name, range) = race.function.rare(T::FORMAT)?;
             let cells =
                 race.against(&race.peers.array, |ours| &ours.every_input, &random(&[range], 1024));
             Some((format!("{}, {name}", race.function.operation), cells))
@@ -145,9 +154,9 @@ impl Field {
     }
 
     pub fn latency(&self) {
-        let row = |race: &Race| {
+        let row = |race: &Race<T>| {
             let (glibc, inputs) =
-                (std::slice::from_ref(&race.peers.chained), random(race.function.ranges, 1024));
+                (std::slice::from_ref(&race.peers.chained), random(&race.function.ranges(), 1024));
             (
                 race.function.operation.to_string(),
                 race.against(glibc, |ours| &ours.chained, &inputs),
@@ -157,9 +166,9 @@ impl Field {
     }
 
     pub fn edges(&self) {
-        let row = |race: &Race| {
+        let row = |race: &Race<T>| {
             let (clean, mixed) = (
-                random(race.function.ranges, UNPREDICTABLE),
+                random(&race.function.ranges(), UNPREDICTABLE),
                 race.function.with_edges(UNPREDICTABLE),
             );
             let slowdowns = race.ours.iter().map(|ours| {
@@ -170,15 +179,15 @@ impl Field {
         };
         let title = format!(
             "{}, 10% edge values: time against that without them (ns per element)",
-            self.set.name
+            self.name()
         );
-        print_table(&title, header(), self.races.iter().map(row).collect());
+        print_table(&title, header::<T>(), self.races.iter().map(row).collect());
     }
 
-    fn against_peers(&self, title: &str, pick: Pick, length: usize) {
-        let row = |race: &Race| {
+    fn against_peers(&self, title: &str, pick: Pick<T>, length: usize) {
+        let row = |race: &Race<T>| {
             let cells =
-                race.against(&race.peers.array, pick, &random(race.function.ranges, length));
+                race.against(&race.peers.array, pick, &random(&race.function.ranges(), length));
             (race.function.operation.to_string(), cells)
         };
         self.print_speedups(title, self.races.iter().map(row).collect());
@@ -207,7 +216,7 @@ impl Field {
         lines.push(
             ["geometric mean".into()]
                 .into_iter()
-                .chain((0..BOUNDS.len()).map(column_mean))
+                .chain((0..T::BOUNDS.len()).map(column_mean))
                 .collect(),
         );
 
@@ -215,12 +224,12 @@ impl Field {
         let (mean, least) = (geometric_mean(all()), all().fold(f64::INFINITY, f64::min));
         let title = format!(
             "{}, {title}: {mean:.2}x over all cells, and at least {least:.2}x (ns per element: ours, the rival's)",
-            self.set.name
+            self.name()
         );
-        print_table(&title, header(), lines);
+        print_table(&title, header::<T>(), lines);
     }
 }
 
-fn header() -> Vec<String> {
-    [""].into_iter().chain(BOUNDS.map(|(name, _)| name)).map(String::from).collect()
+fn header<T: Element>() -> Vec<String> {
+    [""].into_iter().chain(T::BOUNDS.map(|(name, _)| name)).map(String::from).collect()
 }

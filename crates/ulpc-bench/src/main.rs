@@ -5,6 +5,7 @@ mod compiler;
 mod contestant;
 mod conversions;
 mod directed;
+mod element;
 mod inputs;
 mod instructions;
 mod kernels;
@@ -19,11 +20,12 @@ use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use comfy_table::{Table, presets};
 use ulpc_llvm::Target;
-use ulpc_math::Operation;
+use ulpc_math::{Format, Operation};
 
-use inputs::FUNCTIONS;
+use element::Element;
+use inputs::{FUNCTIONS, Function};
 use kernels::Field;
-use peers::INSTRUCTION_SETS;
+use peers::{INSTRUCTION_SETS, InstructionSet};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
@@ -57,9 +59,12 @@ struct Arguments {
     /// The ulpc program, for the compiler section
     #[arg(long)]
     ulpc: PathBuf,
-    /// Draw speed against error into this SVG file, for the last of the targets
-    #[arg(long, value_name = "FILE")]
-    chart: Option<PathBuf>,
+    /// Draw speed against error into speed-f32.svg and speed-f64.svg here, for the last target
+    #[arg(long, value_name = "FOLDER")]
+    charts: Option<PathBuf>,
+    /// Only these of f32 and f64, in the sections that have peers
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    types: Vec<Format>,
     /// Only these sections
     #[arg(long, value_delimiter = ',')]
     sections: Vec<Section>,
@@ -97,19 +102,8 @@ fn main() -> Result<()> {
         if wanted(&arguments.sections, Section::Variants) {
             variants::run(set.target, &functions)?;
         }
-        let field = Field::new(set, &functions, &arguments.peers)?;
-        arguments.chart.as_deref().map(|path| field.chart(path)).transpose()?;
-        let sections: [(Section, &dyn Fn()); 5] = [
-            (Section::Main, &|| field.main()),
-            (Section::Edges, &|| field.edges()),
-            (Section::Sizes, &|| field.sizes()),
-            (Section::Rare, &|| field.rare()),
-            (Section::Latency, &|| field.latency()),
-        ];
-        sections
-            .iter()
-            .filter(|(section, _)| wanted(&arguments.sections, *section))
-            .for_each(|(_, run)| run());
+        race::<f32>(set, &functions, &arguments)?;
+        race::<f64>(set, &functions, &arguments)?;
     }
     if wanted(&arguments.sections, Section::Conversions) && !targets.is_empty() {
         conversions::run(&targets, &arguments.peers.join("python/bin/python"))?;
@@ -117,6 +111,32 @@ fn main() -> Result<()> {
     if wanted(&arguments.sections, Section::Gpu) {
         instructions::run(&functions)?;
     }
+    Ok(())
+}
+
+/// The sections that have peers.
+fn race<T: Element>(
+    set: &'static InstructionSet,
+    functions: &[&'static Function],
+    arguments: &Arguments,
+) -> Result<()> {
+    type Run<T> = fn(&Field<T>);
+    let mut sections: Vec<(Section, Run<T>)> = vec![
+        (Section::Main, Field::main),
+        (Section::Edges, Field::edges),
+        (Section::Sizes, Field::sizes),
+        (Section::Rare, Field::rare),
+        (Section::Latency, Field::latency),
+    ];
+    sections.retain(|(section, _)| wanted(&arguments.sections, *section));
+    if !wanted(&arguments.types, T::FORMAT) || sections.is_empty() && arguments.charts.is_none() {
+        return Ok(());
+    }
+    let field = Field::new(set, functions, &arguments.peers)?;
+    if let Some(folder) = &arguments.charts {
+        field.chart(&folder.join(format!("speed-{}.svg", T::FORMAT)))?;
+    }
+    sections.iter().for_each(|(_, run)| run(&field));
     Ok(())
 }
 

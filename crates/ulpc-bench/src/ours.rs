@@ -6,17 +6,14 @@ use ulpc_math::Operation;
 use ulpc_math::contract::Field;
 
 use crate::contestant::{Contestant, Loaded, chained_loop, signature};
+use crate::element::Element;
 use crate::inputs::Function;
 
-/// The contracts that are timed, by heading and bound.
-pub const BOUNDS: [(&str, f64); 4] =
-    [("correct", 0.5), ("1 ULP", 1.0), ("4 ULP", 4.0), ("low", 4096.0)];
-
 /// One function's code at one bound.
-pub struct Ours {
-    pub every_input: Contestant,
-    pub with_domain: Contestant,
-    pub chained: Contestant,
+pub struct Ours<T> {
+    pub every_input: Contestant<T>,
+    pub with_domain: Contestant<T>,
+    pub chained: Contestant<T>,
 }
 
 /// Loops for the compiler.
@@ -66,23 +63,24 @@ pub fn array_loop(result: &str, function: &str) -> String {
 }
 
 impl Loaded {
-    pub fn ours(self, symbol: &str, bound: f64) -> Result<Contestant> {
+    pub fn ours<T>(self, symbol: &str, bound: f64) -> Result<Contestant<T>> {
         Ok(Contestant { name: "ulpc".into(), bound, arity: 1, code: self.array_loop(symbol)? })
     }
 }
 
-pub fn build(function: &Function, bound: f64, target: &str) -> Result<Ours> {
+pub fn build<T: Element>(function: &Function, bound: f64, target: &str) -> Result<Ours<T>> {
+    let [float, _, suffix] = T::IN_C;
     // The C library has no rsqrt, but OpenCL's name for it is known.
     let (name, arity) = match function.operation {
         Operation::Rsqrt => ("__spirv_ocl_rsqrt".into(), 1),
-        operation => (format!("{operation}f"), operation.arity()),
+        operation => (format!("{operation}{suffix}"), operation.arity()),
     };
     let text = format!(
-        "float {};\n{} {{ for (unsigned long i = 0; i < n; i++) out[i] = {}; }}\n{}",
-        function.call(&name, "float", "float"),
-        signature("array"),
+        "{float} {};\n{} {{ for (unsigned long i = 0; i < n; i++) out[i] = {}; }}\n{}",
+        function.call(&name, float, float),
+        signature::<T>("array"),
         function.call(&name, "in[i]", "in[n + i]"),
-        chained_loop("chained", function, &name)
+        chained_loop::<T>("chained", function, &name)
     );
     let source = Source { text, form: InputForm::C, target };
     let (error, domain) = (bound.to_string(), function.domain());

@@ -8,13 +8,15 @@ use ulpc_llvm::llvm_tool;
 use ulpc_math::Operation;
 
 use crate::contestant::{Code, Contestant, Loaded, chained_loop, signature};
+use crate::element::Element;
 use crate::inputs::Function;
 
 /// An instruction set, and each library's name for it.
 pub struct InstructionSet {
     pub name: &'static str,
     pub target: &'static str,
-    lanes: usize,
+    /// Of a vector.
+    bytes: usize,
     svml: &'static str,
     sleef: &'static str,
     libmvec: char,
@@ -24,7 +26,7 @@ pub const INSTRUCTION_SETS: &[InstructionSet] = &[
     InstructionSet {
         name: "AVX2",
         target: "x86-64-v3",
-        lanes: 8,
+        bytes: 32,
         svml: "l9",
         sleef: "avx2",
         libmvec: 'd',
@@ -32,7 +34,7 @@ pub const INSTRUCTION_SETS: &[InstructionSet] = &[
     InstructionSet {
         name: "AVX-512",
         target: "x86-64-v4",
-        lanes: 16,
+        bytes: 64,
         svml: "z0",
         sleef: "avx512f",
         libmvec: 'e',
@@ -49,31 +51,43 @@ const SLEEF_GRADES: [(&str, &str, f64); 5] = [
     ("fast", "u3500", 350.0),
 ];
 
-pub struct Peers {
-    pub array: Vec<Contestant>,
+pub struct Peers<T> {
+    pub array: Vec<Contestant<T>>,
     /// glibc's scalar function.
-    pub chained: Contestant,
+    pub chained: Contestant<T>,
 }
 
-pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result<Peers> {
+pub fn build<T: Element>(
+    function: &Function,
+    set: &InstructionSet,
+    folder: &Path,
+) -> Result<Peers<T>> {
     Loaded::open(&folder.join("libintlc.so.5"), true)?;
     let svml = Loaded::open(&folder.join("libsvml.so"), true)?;
     let sleef = Loaded::open(&folder.join("libsleef.so"), true)?;
     let libmvec = Loaded::open(Path::new("libmvec.so.1"), true)?;
 
-    let (name, lanes, arity) = (function.operation, set.lanes, function.ranges.len());
+    let (name, lanes, arity) =
+        (function.operation, set.bytes / size_of::<T>(), function.operation.arity());
+    let [float, _, suffix] = T::IN_C;
     let in_svml = if name == Operation::Rsqrt { "invsqrt".into() } else { name.to_string() };
     // The symbols of one instruction set, so that no dispatcher can disfavour this CPU.
-    let of_svml = [("_cr", 0.5), ("_ha", 1.0), ("", 4.0), ("_ep", 4096.0)].map(|(grade, bound)| {
-        ("SVML", svml, format!("__svml_{in_svml}f{lanes}{grade}_{}", set.svml), bound)
-    });
+    let of_svml =
+        [("_cr", 0.5), ("_ha", 1.0), ("", 4.0), ("_ep", T::BOUNDS[3].1)].map(|(grade, bound)| {
+            ("SVML", svml, format!("__svml_{in_svml}{suffix}{lanes}{grade}_{}", set.svml), bound)
+        });
     let of_sleef = SLEEF_GRADES.map(|(prefix, grade, bound)| {
-        ("SLEEF", sleef, format!("Sleef_{prefix}{name}f{lanes}_{grade}{}", set.sleef), bound)
+        (
+            "SLEEF",
+            sleef,
+            format!("Sleef_{prefix}{name}{}{lanes}_{grade}{}", &float[..1], set.sleef),
+            bound,
+        )
     });
     let of_libmvec = (
         "libmvec",
         libmvec,
-        format!("_ZGV{}N{lanes}{}_{name}f", set.libmvec, "v".repeat(arity)),
+        format!("_ZGV{}N{lanes}{}_{name}{suffix}", set.libmvec, "v".repeat(arity)),
         4.0,
     );
     let all = of_svml.into_iter().chain(of_sleef).chain([of_libmvec]);
@@ -83,15 +97,15 @@ pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result
         .collect();
 
     let mut source = format!(
-        "#define _GNU_SOURCE\n#include <math.h>\n#define rsqrtf 1 / sqrtf\ntypedef float V __attribute__((vector_size({})));\n",
-        4 * lanes
+        "#define _GNU_SOURCE\n#include <math.h>\n#define rsqrt{suffix} 1 / sqrt{suffix}\ntypedef {float} V __attribute__((vector_size({})));\n",
+        set.bytes
     );
-    source += &chained_loop("chained", function, &format!("{name}f"));
+    source += &chained_loop::<T>("chained", function, &format!("{name}{suffix}"));
     for (_, _, symbol, _) in &entries {
         source += &format!(
             "V {};\n{} {{ for (unsigned long i = 0; i < n; i += {lanes}) *(V *)(out + i) = {}; }}\n",
             function.call(symbol, "V", "V"),
-            signature(&format!("loop{symbol}")),
+            signature::<T>(&format!("loop{symbol}")),
             function.call(symbol, "*(const V *)(in + i)", "*(const V *)(in + n + i)")
         );
     }
@@ -101,7 +115,7 @@ pub fn build(function: &Function, set: &InstructionSet, folder: &Path) -> Result
         name: "CORE-MATH".into(),
         bound: 0.5,
         arity,
-        code: Code::Rust(function.core_math),
+        code: Code::Rust(T::core_math(function)),
     }];
     for (name, _, symbol, bound) in entries {
         array.push(Contestant {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::contestant::Contestant;
+use crate::element::Element;
 
 const ALIGNMENT: usize = 4096;
 /// Per contestant.
@@ -11,13 +12,13 @@ const FEWEST_ROUNDS: usize = 5;
 const ELEMENTS_PER_ROUND: usize = 1 << 16;
 
 /// A contestant, and the arguments that it gets.
-pub type Entry<'a> = (&'a Contestant, &'a [f32]);
+pub type Entry<'a, T> = (&'a Contestant<T>, &'a [T]);
 
 /// Each entry's least nanoseconds per element. All must have as many arguments.
-pub fn in_turns(entries: &[Entry]) -> Vec<f64> {
+pub fn in_turns<T: Element>(entries: &[Entry<T>]) -> Vec<f64> {
     let (arguments, length) = (entries[0].1.len(), entries[0].1.len() / entries[0].0.arity);
-    let page = ALIGNMENT / size_of::<f32>();
-    let mut memory = vec![1.0; arguments + length + 3 * page];
+    let page = ALIGNMENT / size_of::<T>();
+    let mut memory = vec![T::nearest(1.0); arguments + length + 3 * page];
     let start = memory.as_ptr().align_offset(ALIGNMENT);
     // Half a page apart, so that no load seems to depend on a recent store.
     let (inputs, outputs) =

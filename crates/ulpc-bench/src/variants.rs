@@ -7,15 +7,18 @@ use ulpc_math::recipes::RECIPES;
 use ulpc_math::{Format, Interval};
 
 use crate::contestant::{Contestant, signature};
+use crate::element::Element;
 use crate::inputs::{Function, random};
-use crate::ours::{BOUNDS, Source};
+use crate::ours::Source;
 use crate::timing::in_turns;
 use crate::{geometric_mean, print_table};
 
 const ELEMENTS: usize = 1024;
 
 /// A heading, a format, a bound and a direction.
-const COLUMNS: [(&str, Format, &str, &str); 7] = [
+const COLUMNS: [(&str, Format, &str, &str); 9] = [
+    ("f64 correct", Format::F64, "correct", "nearest"),
+    ("f64 up", Format::F64, "correct", "up"),
     ("f32 correct", Format::F32, "correct", "nearest"),
     ("f32 up", Format::F32, "correct", "up"),
     ("f16 1 ULP", Format::F16, "high", "nearest"),
@@ -30,7 +33,7 @@ pub fn run(target: &str, functions: &[&Function]) -> Result<()> {
     for function in functions {
         let time = |&(_, format, bound, direction): &(_, _, _, _)| {
             let contract = [(Field::MaxError, bound), (Field::Rounding, direction)];
-            time(&function.operation.to_string(), function.ranges, format, target, &contract)
+            time(&function.operation.to_string(), &function.ranges(), format, target, &contract)
         };
         times.push(COLUMNS.iter().map(time).collect::<Result<Vec<_>>>()?);
     }
@@ -51,24 +54,24 @@ pub fn run(target: &str, functions: &[&Function]) -> Result<()> {
         let time = |(_, bound): &(_, f64)| {
             time(&name, &ranges, Format::F32, target, &[(Field::MaxError, &bound.to_string())])
         };
-        rows.push((name.clone(), BOUNDS.iter().map(time).collect::<Result<_>>()?));
+        rows.push((name.clone(), f32::BOUNDS.iter().map(time).collect::<Result<_>>()?));
     }
     for (name, second) in [("sin + cos of one value", "in[i]"), ("sin + cos of two", "in[n + i]")] {
         let body =
             format!("for (unsigned long i = 0; i < n; i++) out[i] = sinf(in[i]) + cosf({second});");
-        let text = format!("#include <math.h>\n{} {{ {body} }}", signature("array"));
+        let text = format!("#include <math.h>\n{} {{ {body} }}", signature::<f32>("array"));
         let (source, inputs) = (
             Source { text, form: InputForm::C, target },
-            random(&[Interval::within(100.0); 2], ELEMENTS),
+            random::<f32>(&[Interval::within(100.0); 2], ELEMENTS),
         );
         let time = |(_, bound): &(_, f64)| {
             least_time(&source, &[(Field::MaxError, &bound.to_string())], &inputs)
         };
-        rows.push((name.into(), BOUNDS.iter().map(time).collect::<Result<_>>()?));
+        rows.push((name.into(), f32::BOUNDS.iter().map(time).collect::<Result<_>>()?));
     }
     print(
         &format!("{target}, f32 activations on ±8, and pairs"),
-        &BOUNDS.map(|bound| bound.0),
+        &f32::BOUNDS.map(|bound| bound.0),
         rows.into_iter(),
     );
     Ok(())
@@ -82,7 +85,11 @@ fn print(title: &str, header: &[&str], rows: impl Iterator<Item = (String, Vec<f
     print_table(&format!("{title} (ns per element)"), header, rows.map(row).collect());
 }
 
-fn least_time(source: &Source, contract: &[(Field, &str)], inputs: &[f32]) -> Result<f64> {
+fn least_time<T: Element>(
+    source: &Source,
+    contract: &[(Field, &str)],
+    inputs: &[T],
+) -> Result<f64> {
     let contestant =
         Contestant { arity: inputs.len() / ELEMENTS, ..source.load(contract)?.ours("array", 0.5)? };
     Ok(in_turns(&[(&contestant, inputs)])[0])
@@ -96,8 +103,9 @@ fn time(
     target: &str,
     contract: &[(Field, &str)],
 ) -> Result<f64> {
-    let mut inputs = random(ranges, ELEMENTS);
+    let mut inputs = random::<f32>(ranges, ELEMENTS);
     let ty = match format {
+        Format::F64 => "double",
         Format::F32 => "float",
         _ => {
             let code = |&x: &f32| {
@@ -118,7 +126,11 @@ fn time(
         "{ty} function({types}) __asm__(\"llvm.fpbuiltin.{function}\");
          {} {{ const {ty} *x = (const {ty} *)in; {ty} *y = ({ty} *)out;
            for (unsigned long i = 0; i < n; i++) y[i] = function({arguments}); }}",
-        signature("array")
+        signature::<f32>("array")
     );
-    least_time(&Source { text, form: InputForm::C, target }, contract, &inputs)
+    let source = Source { text, form: InputForm::C, target };
+    match format {
+        Format::F64 => least_time(&source, contract, &random::<f64>(ranges, ELEMENTS)),
+        _ => least_time(&source, contract, &inputs),
+    }
 }

@@ -118,7 +118,7 @@ pub fn run(gpu: &Gpu, folder: &Path, check: &Check, inputs: &Inputs) -> Result<O
             .map(|_| format!("{:.3} at {}", tally.worst.0, hex(tally.worst.1.into())))
             .unwrap_or_default(),
         tally.difference.unwrap_or(if tally.compared { "same bits" } else { "" }.into()),
-        format!("{:.2}", picoseconds(gpu, &repeat, &sample, function.is_some())?),
+        format!("{:.2}", picoseconds(gpu, &repeat, &sample, check.is_function.then_some(format))?),
         if passed { "ok" } else { "FAILED" }.into(),
     ];
     Ok(Outcome { passed, cells })
@@ -163,10 +163,18 @@ fn error(result: f32, exact: f64) -> f64 {
 }
 
 /// The least of several launches that fill the GPU. A function gets everyday arguments.
-fn picoseconds(gpu: &Gpu, repeat: &Kernel, sample: &[Vec<u64>], is_function: bool) -> Result<f64> {
+fn picoseconds(
+    gpu: &Gpu,
+    repeat: &Kernel,
+    sample: &[Vec<u64>],
+    of_function: Option<Format>,
+) -> Result<f64> {
     let threads = 64 * sample[0].len().min(CAPACITY / 64);
-    let everyday = |index: usize| (0.1 + (index * 7919 % 4096) as f32 / 1400.0).to_bits().into();
-    let arguments: Vec<Vec<u64>> = match is_function {
+    let everyday = |index: usize| {
+        let x = 0.1 + (index * 7919 % 4096) as f32 / 1400.0;
+        if of_function == Some(Format::F64) { f64::from(x).to_bits() } else { x.to_bits().into() }
+    };
+    let arguments: Vec<Vec<u64>> = match of_function.is_some() {
         true => vec![(0..threads).map(everyday).collect(); sample.len()],
         false => sample
             .iter()

@@ -31,6 +31,7 @@ pub struct Check {
     pub only_that_generation: bool,
     /// The format of the result.
     pub format: String,
+    pub is_function: bool,
     /// For each argument, the file of its sample words.
     pub samples: Vec<String>,
     /// For a function of one f32: its name, and its stated bound in ULP.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use ulpc_math::contract::{Contract, Exceptions, Rounding};
-use ulpc_math::graph::Vendor;
 use ulpc_math::library::Library;
 use ulpc_math::routines::Conversion;
 use ulpc_math::select::{Choice, Implementation, Selector};
@@ -120,20 +119,24 @@ fn decide(
         },
         _ => Plan::One(match partner.and_then(|partner| beside(site, partner, selector)) {
             Some(choice) => choice,
-            None => {
-                select(operation).or_else(|unmet| with_own_vendor(site, selector).ok_or(unmet))?
-            }
+            None => select(operation)?,
         }),
     };
     let wide_exponent =
         operation == Operation::Powi && matches!(site.types[1].element(), Element::Integer(33..));
-    if wide_exponent && matches!(plan.choices()[0].implementation, Implementation::Symbols(_)) {
-        return Err(
-            "the library's powi takes an exponent of at most 32 bits; truncate it, or use pow"
-                .into(),
-        );
+    let is_free = is_plain && contract.asked_at.is_none() && !contract.reproducible;
+    match plan.choices()[0].implementation {
+        _ if !wide_exponent => Ok(plan),
+        // In f32, every greater exponent gives what the greatest i32 of its parity does.
+        Implementation::Kernel(_) if format != Format::F64 => Ok(plan),
+        Implementation::Kernel(_) if is_free && selector.target.gpu.is_none() => {
+            Ok(Plan::One(Choice::c_library(format, "the exponent has more than 32 bits")))
+        }
+        Implementation::CLibrary => Ok(plan),
+        _ => Err(format!(
+            "this {format} powi takes an exponent of at most 32 bits; truncate it, or use pow"
+        )),
     }
-    Ok(plan)
 }
 
 /// The site's half of the cheapest pair of a sine and a cosine.
@@ -145,19 +148,6 @@ fn beside(
     let (own, mut contracts) = (usize::from(site.operation == Operation::Cos), [partner; 2]);
     contracts[own] = &site.contract;
     selector.sine_and_cosine(site.format, contracts)?.into_iter().nth(own)
-}
-
-/// A call that already names a vendor's function has asked for that library.
-fn with_own_vendor(site: &Site, selector: Selector<'_, 'static>) -> Option<Choice<'static>> {
-    let (prefix, name) = match selector.target.gpu? {
-        Vendor::Nvidia => ("__nv_", "libdevice"),
-        Vendor::Amd => ("__ocml_", "ocml"),
-    };
-    let library = Library::shipped(name)
-        .filter(|_| site.instruction.callee().is_some_and(|f| f.name().starts_with(prefix)))?;
-    Selector { library: Some(&library), ..selector }
-        .select(site.operation, site.format, &site.contract)
-        .ok()
 }
 
 fn conversion(site: &Site, from: Format) -> Conversion {

@@ -11,7 +11,7 @@ pub struct Generated<'m> {
     by_key: HashMap<(String, Vec<Type<'m>>), Value<'m>>,
     names: Vec<String>,
     text: String,
-    /// Of the outside functions that the definitions call.
+    /// What the definitions refer to: outside functions, rare paths and tables.
     pub declarations: BTreeSet<String>,
 }
 

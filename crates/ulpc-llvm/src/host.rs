@@ -44,7 +44,9 @@ impl HostKernel {
         if !target.runs_here() || target.capabilities().cost(graph).is_none() {
             return Err("this CPU lacks instructions that the code needs".into());
         }
-        let (lanes, count) = (target.vectors.lanes(), vectors_in_flight(&[graph], target).max(2));
+        let is_all_wide = sizes[0] == 8 && sizes.last() == Some(&8);
+        let lanes = target.vectors.lanes() >> usize::from(is_all_wide);
+        let count = vectors_in_flight(&[graph], target).max(2);
         let vector = Definition {
             name: "vector.code",
             ports,
@@ -56,11 +58,12 @@ impl HostKernel {
         };
         let scalar = Definition { name: "scalar.code", shape: Shape::Scalar, count: 1, ..vector };
         let code = Code::Graph(graph.clone());
-        let text = [("vector", vector), ("scalar", scalar)].map(|(name, definition)| {
-            definition.of(&code, &mut BTreeSet::new()) + &array_loop(name, &definition)
+        let mut shared = BTreeSet::new();
+        let loops = [("vector", vector), ("scalar", scalar)].map(|(name, definition)| {
+            definition.of(&code, &mut shared) + &array_loop(name, &definition)
         });
-        let (module, machine) =
-            (Module::parse(text.concat().as_bytes(), "host code")?, target.machine(3)?);
+        let text = String::from_iter(shared.into_iter().chain(loops));
+        let (module, machine) = (Module::parse(text.as_bytes(), "host code")?, target.machine(3)?);
         machine.adopt(&module);
         machine.run_passes(&module, crate::pipeline::INLINE_KERNELS)?;
         let jit = Arc::new(Jit::load(&machine.object(&module)?)?);

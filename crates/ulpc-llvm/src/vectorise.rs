@@ -153,7 +153,8 @@ pub fn vectors_in_flight(graphs: &[&Graph], target: &Target) -> usize {
         [kernel] if !kernel.branches() => 4,
         // Each vector keeps both its arguments alive.
         [kernel] if kernel.arity() == 2 => 4,
-        [kernel] if slow_steps(kernel) > 1 || has_many_registers && cycles > 7.0 => 8,
+        [kernel] if slow_steps(kernel) > 1 && (kernel.lane_bits() == 32 || cycles < 18.0) => 8,
+        [kernel] if has_many_registers && cycles > 7.0 => 8,
         [_] | [_, _] => 4,
         _ => 2,
     }

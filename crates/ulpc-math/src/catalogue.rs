@@ -7,7 +7,12 @@ use hexfloat2::HexFloat;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use crate::Format;
 use crate::request::{Request, Rows};
+
+/// The formats of each of a function's two catalogues. That of f64 is in the folder `f64`.
+pub const SHARING_A_FILE: [&[Format]; 2] =
+    [&[Format::F32, Format::F16, Format::Bf16], &[Format::F64]];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -47,9 +52,17 @@ pub struct Certificate {
     /// In ULP. 0.5 means correctly rounded. Where the inputs were sampled, it is the recipe's
     /// error budget.
     pub bound: f64,
-    pub absolute_bound: f64,
+    /// Only a sweep of every input shows one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub absolute_bound: Option<f64>,
     /// The worst arguments, the kernel's result for them, and the exact value rounded to f64.
     pub worst: HexRow,
+    /// For f64: the error budget of the common path, as its graph gives it, and the most seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub common_path: Option<String>,
+    /// For f64: the same for the accurate pass, which was run alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accurate_pass: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]

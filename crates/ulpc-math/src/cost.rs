@@ -22,13 +22,15 @@ impl Capabilities {
         runs.then(|| if self.gpu.is_some() { gpu_cycles(graph) } else { self.cpu_cycles(graph) })
     }
 
-    /// For one vector of f32. The model core sustains three vector operations a cycle, of which
+    /// For one vector of arguments. The model core sustains three vector operations a cycle, of which
     /// two may multiply, beside a unit that divides and takes roots.
     fn cpu_cycles(self, graph: &Graph) -> f64 {
         const GATHER_OPERATIONS: f64 = 12.0;
         let (mut operations, mut multiplies, mut divider) = (0.0, 0.0, 0.0);
+        // An f32 kernel spends two registers on a step in f64.
+        let lane_bits = graph.lane_bits();
         for node in graph.common_path() {
-            let registers = f64::from(widest_bits(graph, node).div_ceil(32));
+            let registers = f64::from(widest_bits(graph, node).div_ceil(lane_bits));
             operations += registers
                 * match &node.op {
                     Op::Argument(_) | Op::Constant(_) | Op::Bitcast | Op::Neg => 0.0,
@@ -37,6 +39,9 @@ impl Capabilities {
                     Op::Lookup(table) if table.len() > 4 && self.register_table == 8 => 2.25,
                     // A permute of two registers overwrites an operand, which costs a copy.
                     Op::Lookup(table) if table.len() > 16 => 1.5,
+                    // The first also pays for moving the index out of its vector.
+                    Op::Column(_, 0) => 6.0,
+                    Op::Column(..) => 2.0,
                     _ => 1.0,
                 };
             if matches!(node.op, Op::Mul | Op::Fma) {
@@ -45,8 +50,8 @@ impl Capabilities {
             divider += match (&node.op, node.ty) {
                 (Op::Div, Type::F32) => 3.5,
                 (Op::Sqrt, Type::F32) => 5.0,
-                (Op::Div, _) => 9.0,
-                (Op::Sqrt, _) => 18.0,
+                (Op::Div, _) => 4.5 * registers,
+                (Op::Sqrt, _) => 9.0 * registers,
                 _ => 0.0,
             };
         }
@@ -66,6 +71,8 @@ fn gpu_cycles(graph: &Graph) -> f64 {
             Op::Estimate(_) => 2.0,
             Op::Guard | Op::Rare => 3.0,
             Op::Lookup(_) => 4.0,
+            // A load takes no f64 unit.
+            Op::Column(..) => return 4.0,
             Op::Div | Op::Sqrt => 10.0,
             _ => 1.0,
         };

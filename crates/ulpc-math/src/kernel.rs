@@ -3,13 +3,13 @@
 use std::sync::OnceLock;
 
 use crate::catalogue::{Catalogue, Certificate, Evidence, HexRow};
-use crate::contract::CORRECTLY_ROUNDED;
+use crate::contract::{CORRECTLY_ROUNDED, Rounding};
 use crate::graph::{Builder, ConstantSource, Form, Graph, Type, Value};
 use crate::parts::rounding::to_odd;
 use crate::recipes::{Build, FORMATS, RECIPES, Recipe, Rung};
 use crate::{Format, Interval, Operation};
 
-/// Its graph takes f32 values, whatever the format, and an i32 for the exponent of `powi`. Where
+/// Its graph takes f32 values for every format but f64, and an i32 for the exponent of `powi`. Where
 /// its result is wider than the format, a conversion in the contract's direction follows.
 #[derive(Debug)]
 pub struct Kernel {
@@ -22,6 +22,8 @@ pub struct Kernel {
     pub goal: f64,
     /// Whether its result rounds as the exact one does in every direction.
     pub directed: bool,
+    /// The direction that an f64 result is rounded in.
+    pub rounding: Rounding,
     /// `None` if the kernel takes every input.
     pub domain: Option<Interval>,
     pub graph: Graph,
@@ -43,24 +45,29 @@ impl Kernel {
         let rung_name = format!("{operation}.{format}.{}", rung.name());
         let builder = Builder::new(constants, rung.arithmetic, form)
             .rounding_correctly(goal == CORRECTLY_ROUNDED);
-        let exceptions = catalogue.exceptions.get(&rung_name).into_iter().flatten();
-        let accurate = exceptions
-            .fold((recipe.accurate)(builder.wide_argument(0))?, |y, row| except(operation, row, y));
-        // A second rounding follows for a 16-bit format, which this one must not mislead.
-        let narrow = if format == Format::F32 { accurate.to() } else { to_odd(accurate) };
-        builder.set_accurate_pass(narrow, accurate);
-        let graph = match &rung.build {
-            Build::Narrow(build) => builder.finish(build(builder.argument(0))?),
-            Build::Wide(build) => builder.finish(build(builder.argument(0))?),
+        if format != Format::F64 {
+            let exceptions = catalogue.exceptions.get(&rung_name).into_iter().flatten();
+            let accurate = (recipe.accurate)(builder.wide_argument(0))?;
+            let accurate = exceptions.fold(accurate, |y, row| except(operation, row, y));
+            // A second rounding follows for a 16-bit format, which this one must not mislead.
+            let narrow = if format == Format::F32 { accurate.to() } else { to_odd(accurate) };
+            builder.set_accurate_pass(Some(narrow), accurate);
+        }
+        let (graph, rounding) = match &rung.build {
+            Build::Narrow(build) => {
+                (builder.finish(build(builder.argument(0))?), Rounding::Nearest)
+            }
+            Build::Wide(build) => (builder.finish(build(builder.argument(0))?), Rounding::Nearest),
+            Build::Double(plan) => (builder.finish(plan.kernel(&builder)?), plan.rounding),
         };
 
         let (name, domain) = match form {
             Form::Guarded => (rung_name.clone(), None),
             Form::Core => {
-                (format!("{rung_name}.core"), Some(rung.core.rounded_outward(Format::F32)))
+                (format!("{rung_name}.core"), Some(rung.core.rounded_outward(lanes_of(format))))
             }
         };
-        let purpose = if directed { "in every direction" } else { "to nearest" };
+        let purpose = if directed { "in every direction".into() } else { format!("to {rounding}") };
         let hash = graph.hash(&match domain {
             Some(domain) => format!("{format} {operation} {purpose} on {domain}"),
             None => format!("{format} {operation} {purpose}"),
@@ -74,6 +81,7 @@ impl Kernel {
             format,
             goal,
             directed,
+            rounding,
             domain,
             graph,
             hash,
@@ -100,9 +108,15 @@ impl Kernel {
             return &[];
         };
         LADDERS[row][column].get_or_init(|| {
-            let catalogue = Catalogue::parse(RECIPES[row].catalogue).expect("the tests parse it");
+            let catalogue =
+                Catalogue::parse(RECIPES[row].catalogue(format)).expect("the tests parse it");
             Self::ladder(RECIPES[row], format, &catalogue)
         })
+    }
+
+    /// The format of the graph's arguments.
+    pub fn argument_format(&self) -> Format {
+        lanes_of(self.format)
     }
 
     /// The format of the graph's result.
@@ -113,7 +127,7 @@ impl Kernel {
     /// Whether flush-to-zero may reach its subnormal arguments and results. Those of f16 are
     /// normal in f32 lanes, and a directed kernel leaves all to integer arithmetic.
     pub fn may_flush(&self) -> bool {
-        self.format != Format::F16 && !self.directed
+        matches!(self.format, Format::F32 | Format::Bf16) && !self.directed
     }
 
     /// What a certificate for it can rest on.
@@ -121,10 +135,15 @@ impl Kernel {
         let has_wide_pair = self.operation.arity() == 2 && self.format == Format::F32;
         match self.graph.estimates().next() {
             Some(_) => Evidence::Vendor,
+            None if self.format == Format::F64 => Evidence::Sampled,
             None if has_wide_pair || self.operation == Operation::Powi => Evidence::Sampled,
             None => Evidence::Exhaustive,
         }
     }
+}
+
+fn lanes_of(format: Format) -> Format {
+    if format == Format::F64 { format } else { Format::F32 }
 }
 
 /// `otherwise`, but for the arguments in `row`. This is in the rare path, so it costs the common

@@ -9,9 +9,12 @@ pub(crate) fn parse(text: &str, round: Round) -> Result<f64, String> {
     let parsed = match lowered.trim_start_matches(['+', '-']) {
         "inf" | "infinity" => lowered.parse().ok(),
         digits if digits.contains(|c: char| c.is_ascii_digit()) => {
-            // C's `f` suffix is how some producers write a bound.
-            let literal = lowered.strip_suffix('f').unwrap_or(&lowered);
-            Double::from_str_r(literal, round)
+            // C's `f` suffix is how some producers write a bound. Its `strtod` needs no exponent.
+            let literal = match digits.starts_with("0x") && !digits.contains('p') {
+                true => format!("{lowered}p0"),
+                false => lowered.strip_suffix('f').unwrap_or(&lowered).to_owned(),
+            };
+            Double::from_str_r(&literal, round)
                 .ok()
                 .map(|rounded| f64::from_bits(rounded.value.to_bits() as u64))
         }

@@ -4,7 +4,9 @@
 //! the answer.
 
 use std::fmt;
+use std::ops::Range;
 
+use crate::graph::Pass;
 use crate::real::Real;
 use crate::{Format, Interval};
 
@@ -23,6 +25,58 @@ pub enum Request {
     /// For each piece between two `ends`, an f32 row `centre, base, q0, q1, …` such that
     /// `value(centre + r) ≈ max(base, r) + r·Q(r)`. The first piece has centre and base 0.
     Pieces { value: Real, ends: Vec<f64>, terms: usize },
+    /// A row for each whole number in `points`: `value` there, in so many f64.
+    Words { value: Real, points: Range<u32>, words: usize },
+    /// A row for each piece: the coefficients of `value(centre + h)`, from the constant term up,
+    /// each in so many f64. The constant term is the value at the centre.
+    Polynomials { value: Real, cut: Cut, words: Vec<usize> },
+    /// One row: the relative error to allow for in the pass, which is its budget and a margin, and
+    /// the budget's shares for approximation and for rounding.
+    Budget(Pass),
+}
+
+/// Where the pieces of a function have their centres, from 0 to `top`.
+#[derive(Clone, Copy, Debug)]
+pub enum Cut {
+    Even {
+        per_unit: u32,
+        top: f64,
+    },
+    /// `offset + centre` is evenly spaced in each binade.
+    Growing {
+        offset: f64,
+        per_binade: u32,
+        top: f64,
+    },
+}
+
+impl Cut {
+    /// Each centre, and the interval around it that its polynomial must serve.
+    pub fn pieces(self) -> Vec<(f64, Interval)> {
+        let (Self::Even { top, .. } | Self::Growing { top, .. }) = self;
+        let centre = |n: u64| match self {
+            Self::Even { per_unit, .. } => n as f64 / f64::from(per_unit),
+            Self::Growing { offset, per_binade, .. } => {
+                f64::from_bits(offset.to_bits() + (n << (52 - per_binade.ilog2()))) - offset
+            }
+        };
+        let piece = |n: u64| {
+            let [below, above] = [n.saturating_sub(1), n + 1].map(|next| centre(next) - centre(n));
+            (centre(n), Interval::new(below / 2.0, above / 2.0 + centre(n + 1) / 16000.0))
+        };
+        (0..).take_while(|&n| centre(n) <= top).map(piece).collect()
+    }
+}
+
+impl fmt::Display for Cut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Even { per_unit, top } => write!(f, "0:{top} in {per_unit} pieces a unit"),
+            Self::Growing { offset, per_binade, top } => {
+                write!(f, "0:{top} in {per_binade} pieces a binade of x + {offset}")
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +170,17 @@ impl fmt::Display for Request {
             Self::Pieces { value, ends, terms } => {
                 write!(f, "{value} in pieces of {terms} terms between {}", list(ends))
             }
+            Self::Words { value, points, words } => {
+                write!(f, "{value} at each x in {points:?}, in {words} words")
+            }
+            Self::Polynomials { value, cut, words } => {
+                write!(f, "{value} on {cut}, in terms of {} words", list(words))
+            }
+            Self::Budget(pass) => write!(
+                f,
+                "the error budget of first pass {}: threshold, approximation, rounding",
+                pass.graph.hash(&pass.operation.to_string())
+            ),
         }
     }
 }

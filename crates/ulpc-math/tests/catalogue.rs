@@ -4,12 +4,12 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use strum::VariantNames;
-use ulpc_math::catalogue::{Catalogue, Evidence};
+use ulpc_math::catalogue::{Catalogue, Evidence, SHARING_A_FILE};
 use ulpc_math::contract::{Field, Level, Scope, resolve};
 use ulpc_math::graph::{Type, Vendor};
 use ulpc_math::kernel::Kernel;
 use ulpc_math::library::{Library, SHIPPED};
-use ulpc_math::recipes::{FORMATS, RECIPES};
+use ulpc_math::recipes::RECIPES;
 use ulpc_math::select::{Implementation, Selector};
 use ulpc_math::{Capabilities, Format, Interval, Operation};
 
@@ -24,17 +24,24 @@ fn values_in(domain: Interval, format: Format) -> u64 {
 
 #[test]
 fn every_kernel_has_a_certificate_within_its_goal() {
-    for recipe in RECIPES {
-        let kernels = FORMATS.map(|format| Kernel::built_in(recipe.operation, format));
-        let rungs = FORMATS.into_iter().flat_map(|format| recipe.rungs(format));
+    for (recipe, formats) in RECIPES.iter().flat_map(|recipe| SHARING_A_FILE.map(|f| (recipe, f))) {
+        let kernels = formats.iter().flat_map(|&format| Kernel::built_in(recipe.operation, format));
+        let rungs = formats.iter().flat_map(|&format| recipe.rungs(format));
         let forms: usize = rungs.map(|rung| rung.forms.len()).sum();
-        let catalogue = Catalogue::parse(recipe.catalogue).unwrap();
-        let built = kernels.iter().map(|kernels| kernels.len()).sum();
+        let (text, built) = (recipe.catalogue(formats[0]), kernels.clone().count());
+        let catalogue = Catalogue::parse(text).unwrap();
         assert_eq!([built, catalogue.certificates.len()], [forms; 2], "run `make certify`");
-        assert_eq!(catalogue.to_string(), recipe.catalogue);
-        for kernel in kernels.into_iter().flatten() {
+        assert_eq!(built == 0, recipe.operation.is_activation() && formats == [Format::F64]);
+        assert!(built == 0 || catalogue.to_string() == text);
+        for kernel in kernels {
             let certificate = kernel.certificate.as_ref().expect(&kernel.name);
             let (arity, bits) = (kernel.operation.arity() as u32, kernel.format.bits());
+            if kernel.format == Format::F64 {
+                assert_eq!(certificate.evidence, Evidence::Sampled);
+                assert!(certificate.inputs >= 100_000_000 && certificate.bound <= kernel.goal);
+                assert!(certificate.hard_inputs.is_some() && certificate.common_path.is_some());
+                continue;
+            }
             if kernel.operation == Operation::Powi || arity * bits > 32 {
                 assert_eq!(certificate.evidence, Evidence::Sampled);
                 assert!(certificate.inputs >= 1_000_000_000 && certificate.bound == kernel.goal);
@@ -61,7 +68,7 @@ fn a_gpu_meets_one_ulp_and_looser_bounds_without_f64() {
     for (recipe, vendor) in RECIPES.iter().flat_map(|recipe| Vendor::ALL.map(|gpu| (recipe, gpu))) {
         let target = Capabilities { fma: true, register_table: 0, gpu: Some(vendor) };
         for (format, preset) in
-            FORMATS.into_iter().flat_map(|f| ["high", "medium", "low"].map(|p| (f, p)))
+            SHARING_A_FILE[0].iter().flat_map(|&f| ["high", "medium", "low"].map(|p| (f, p)))
         {
             let flags = Scope::new(Level::CommandLine).with(Field::MaxError, preset);
             let contract = resolve(&[&flags], recipe.operation, format);
@@ -82,6 +89,8 @@ fn selection_meets_the_contract_and_a_looser_one_never_costs_more() {
     let mut random = SmallRng::seed_from_u64(1);
     for _ in 0..2000 {
         let operation = RECIPES.choose(&mut random).unwrap().operation;
+        let is_wide = random.random() && !operation.is_activation();
+        let format = if is_wide { Format::F64 } else { Format::F32 };
         let target = Capabilities {
             fma: random.random(),
             gpu: *[None, None, Some(Vendor::Nvidia), Some(Vendor::Amd)]
@@ -101,8 +110,8 @@ fn selection_meets_the_contract_and_a_looser_one_never_costs_more() {
         let mut last_cost = f64::INFINITY;
         for (field, text) in loosenings {
             flags.set(field, &text).unwrap();
-            let contract = resolve(&[&flags], operation, Format::F32);
-            let choice = Selector::new(target).select(operation, Format::F32, &contract);
+            let contract = resolve(&[&flags], operation, format);
+            let choice = Selector::new(target).select(operation, format, &contract);
             let Implementation::Kernel(kernel) = choice.unwrap().implementation else {
                 assert!(target.gpu.is_some(), "no kernel for {operation} at {contract}");
                 continue;

@@ -11,7 +11,7 @@ use ulpc_llvm::Target;
 use ulpc_math::catalogue::{Catalogue, Certificate, Evidence, HexRow, hex};
 use ulpc_math::contract::CORRECTLY_ROUNDED;
 use ulpc_math::kernel::Kernel;
-use ulpc_math::recipes::{FORMATS, Recipe, Rung};
+use ulpc_math::recipes::Recipe;
 use ulpc_math::request::Request;
 use ulpc_math::{Format, Operation};
 
@@ -20,9 +20,9 @@ use crate::judge::{MOST_EXCEPTIONS, Verdict};
 use crate::sweep::{Subject, sweep, tasks};
 use crate::{exact, fit};
 
-/// Fits the constants that the recipe asks for and `catalogue` lacks, and drops whatever the
-/// recipe no longer uses.
-pub fn refit(recipe: &Recipe, catalogue: &Catalogue) -> Catalogue {
+/// Fits the constants that the recipe asks for in `formats` and `catalogue` lacks, and drops
+/// whatever it no longer uses in them.
+pub fn refit(recipe: &Recipe, formats: &[Format], catalogue: &Catalogue) -> Catalogue {
     let fitted = RefCell::new(Catalogue::default());
     let constants = |request: &Request| {
         let mut fitted = fitted.borrow_mut();
@@ -32,16 +32,18 @@ pub fn refit(recipe: &Recipe, catalogue: &Catalogue) -> Catalogue {
         }
         fitted.answer(request)
     };
-    let build = |rung: Rung| Kernel::build(recipe, &rung, rung.forms[0], &constants, catalogue);
-    let rungs = FORMATS.into_iter().flat_map(|format| recipe.rungs(format));
-    let guarded: Vec<Kernel> = rungs.filter_map(build).collect();
+    let rungs = Vec::from_iter(formats.iter().flat_map(|&format| recipe.rungs(format)));
+    let forms = rungs.iter().flat_map(|rung| rung.forms.iter().map(move |&form| (rung, form)));
+    let build = |(rung, form)| Kernel::build(recipe, rung, form, &constants, catalogue);
+    let built: Vec<Kernel> = forms.filter_map(build).collect();
 
     let mut updated = Catalogue { constants: fitted.into_inner().constants, ..catalogue.clone() };
     // Exceptions belong to the graph in which they were found.
     updated
         .exceptions
-        .retain(|rung, _| guarded.iter().any(|k| k.name == *rung && k.certificate.is_some()));
-    let kernels = FORMATS.map(|format| Kernel::ladder(recipe, format, &updated));
+        .retain(|rung, _| built.iter().any(|k| k.name == *rung && k.certificate.is_some()));
+    let kernels =
+        Vec::from_iter(formats.iter().map(|&format| Kernel::ladder(recipe, format, &updated)));
     let certified = |kernel: Kernel| Some((kernel.name, kernel.certificate?));
     updated.certificates = kernels.into_iter().flatten().filter_map(certified).collect();
     updated
@@ -147,9 +149,11 @@ impl<'a> Examination<'a> {
             inputs: verdict.inputs - 2 * hard.next_multiple_of(BLOCK) as u64,
             hard_inputs: (hard > 0).then_some(2 * hard as u64),
             bound: if evidence == Evidence::Sampled { kernel.goal } else { bound(verdict) },
-            absolute_bound: absolute_bound.parse().expect("a formatted number parses"),
+            absolute_bound: absolute_bound.parse().ok(),
+            common_path: None,
+            accurate_pass: None,
             worst: HexRow(
-                [&worst.input[..kernel.operation.arity()], &[worst.result.into(), exact]].concat(),
+                [&worst.input[..kernel.operation.arity()], &[worst.result, exact]].concat(),
             ),
         }
     }
@@ -178,13 +182,18 @@ pub fn spelt(kernel: &Kernel, input: Arguments) -> String {
     input.map(hex)[..kernel.operation.arity()].join(", ")
 }
 
-/// Whether the kernel kept its goal and the five promises on the inputs that were swept.
-pub fn check(kernel: &Kernel, verdict: &Verdict) -> Result<()> {
+pub fn check_promises(kernel: &Kernel, verdict: &Verdict) -> Result<()> {
     let broken =
         verdict.broken.iter().map(|(promise, &x)| format!("{promise} at {}", spelt(kernel, x)));
     if !verdict.broken.is_empty() {
         bail!("breaks its promise of {}", broken.collect::<Vec<_>>().join(", "));
     }
+    Ok(())
+}
+
+/// Whether the kernel kept its goal and the five promises on the inputs that were swept.
+pub fn check(kernel: &Kernel, verdict: &Verdict) -> Result<()> {
+    check_promises(kernel, verdict)?;
     match verdict.misrounded[..] {
         _ if bound(verdict) <= kernel.goal => Ok(()),
         [(first, _), ..] if kernel.goal == CORRECTLY_ROUNDED => bail!(

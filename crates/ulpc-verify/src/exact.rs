@@ -141,11 +141,13 @@ pub fn nearest_f32(value: &Float) -> f32 {
     rounded(value, Format::F32, Rounding::Nearest).to_f64() as f32
 }
 
+/// At [`PRECISION`], or that of `x` if it is greater.
 pub fn evaluate(real: &Real, x: &Float) -> Float {
+    let precision = x.prec().max(PRECISION);
     let (operation, arguments) = match real {
         Real::X => return x.clone(),
-        Real::Pi => return Float::with_val(PRECISION, Constant::Pi),
-        Real::Number(value) => return number(*value),
+        Real::Pi => return Float::with_val(precision, Constant::Pi),
+        Real::Number(value) => return Float::with_val(precision, value),
         Real::Binade(inner) => return number(0.5) << evaluate(inner, x).get_exp().unwrap_or(0),
         Real::Apply(operation, arguments) => (*operation, arguments),
     };

@@ -36,7 +36,7 @@ pub enum Promise {
 pub struct Witness {
     pub ulps: f64,
     pub input: Arguments,
-    pub result: f32,
+    pub result: f64,
 }
 
 /// What a sweep has seen of one kernel.
@@ -110,7 +110,7 @@ impl Verdict {
         self.misrounded.len() <= MOST_EXCEPTIONS
     }
 
-    fn misrounds(&mut self, input: Arguments, right: f64) {
+    pub fn misrounds(&mut self, input: Arguments, right: f64) {
         let bits = |input: Arguments| input.map(f64::to_bits);
         if self.is_listing() && self.misrounded.iter().all(|(known, _)| bits(*known) != bits(input))
         {
@@ -178,7 +178,7 @@ impl Verdict {
         let [ulps, absolute] = errors(reference.grid, result, exact);
         self.worst_absolute = self.worst_absolute.max(absolute);
         if ulps > self.worst.ulps {
-            self.worst = Witness { ulps, input, result };
+            self.worst = Witness { ulps, input, result: result.into() };
         }
     }
 }

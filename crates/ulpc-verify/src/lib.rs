@@ -6,6 +6,7 @@
 //! - Only a sweep of every input in a kernel's domain gives an exhaustive certificate.
 
 pub mod certify;
+pub mod double;
 mod environment;
 pub mod exact;
 pub mod fit;

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use indicatif::ProgressBar;
 use ulpc_llvm::Target;
-use ulpc_math::catalogue::{Catalogue, Evidence, HexRow};
+use ulpc_math::catalogue::{Catalogue, Evidence, HexRow, SHARING_A_FILE};
 use ulpc_math::contract::{Field, Level, Scope, resolve};
 use ulpc_math::graph::{Form, Graph, Value};
 use ulpc_math::kernel::Kernel;
-use ulpc_math::recipes::{Build, FORMATS, RECIPES, Recipe, Rung};
+use ulpc_math::recipes::{Build, RECIPES, Recipe, Rung};
 use ulpc_math::select::Selector;
 use ulpc_math::{Capabilities, Format, Interval, Operation};
 use ulpc_verify::certify::{Examination, bound, check, refit};
@@ -18,7 +18,7 @@ use ulpc_verify::judge::{MOST_EXCEPTIONS, Promise, Verdict};
 
 fn committed(operation: Operation) -> (&'static Recipe, Catalogue) {
     let recipe = Recipe::of(operation).unwrap();
-    (recipe, Catalogue::parse(recipe.catalogue).unwrap())
+    (recipe, Catalogue::parse(recipe.catalogue(Format::F32)).unwrap())
 }
 
 /// The kernels must be of one format.
@@ -97,7 +97,9 @@ fn each_promise_is_checked() {
 #[test]
 fn certificates_hold_on_a_sample_and_their_witnesses_are_real() {
     let target = Target::native().unwrap();
-    for (recipe, format) in RECIPES.iter().flat_map(|recipe| FORMATS.map(|format| (recipe, format)))
+    for (recipe, format) in RECIPES
+        .iter()
+        .flat_map(|recipe| SHARING_A_FILE[0].iter().map(move |&format| (recipe, format)))
     {
         let mut kernels = Kernel::ladder(recipe, format, &committed(recipe.operation).1);
         kernels.retain(|kernel| target.capabilities().fma || !kernel.graph.uses_fma());
@@ -108,7 +110,7 @@ fn certificates_hold_on_a_sample_and_their_witnesses_are_real() {
             if certificate.evidence == Evidence::Sampled {
                 continue;
             }
-            assert!(verdict.worst_absolute <= certificate.absolute_bound, "{}", kernel.name);
+            assert!(Some(verdict.worst_absolute) <= certificate.absolute_bound, "{}", kernel.name);
 
             let input = &certificate.worst.0[..recipe.operation.arity()];
             let exact = exact::of(recipe.operation, [input[0], input[input.len() - 1]]).to_f64();
@@ -202,6 +204,9 @@ fn the_page_of_functions_is_what_the_catalogue_gives() {
 fn the_fitter_gives_the_committed_constants() {
     for operation in [Operation::Exp, Operation::Sin, Operation::Tanh] {
         let (recipe, catalogue) = committed(operation);
-        assert_eq!(refit(recipe, &Catalogue::default()).constants, catalogue.constants);
+        assert_eq!(
+            refit(recipe, SHARING_A_FILE[0], &Catalogue::default()).constants,
+            catalogue.constants
+        );
     }
 }

@@ -23,13 +23,14 @@ fn check(folder: &Path, fault: u32, flags: &[&str]) -> anyhow::Result<(String, b
 fn right_results_pass_and_wrong_ones_fail() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
-    Preparation { folder, only: "exp.", digests: false }.run()?;
+    Preparation { folder, only: "exp.correct", digests: false }.run()?;
     let (report, passed) = check(folder, 0, &["--quick", "--only", "exp.correct"])?;
     assert!(passed && report.contains("same bits"), "{report}");
     let (report, passed) = check(folder, 1, &["--quick", "--only", "exp.correct"])?;
     assert!(!passed && report.contains("FAILED"), "{report}");
 
     // Where the bits are the vendor's, only the bound is checked.
+    Preparation { folder, only: "exp.libdevice", digests: false }.run()?;
     let values = folder.join("values.txt");
     std::fs::write(&values, "\u{feff}-1.5 0x1p-3\r\n")?;
     let flags = ["--only", "exp.libdevice", "--inputs", values.to_str().unwrap()];

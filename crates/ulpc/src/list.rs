@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let rows: Vec<_> = of_format.filter_map(row).collect();
     ensure!(
         !rows.is_empty(),
-        "there is no such kernel; there are f16, bf16 and f32 kernels for {}",
+        "there is no such kernel; there are f16, bf16 and f32 kernels for {}, and f64 ones for all but the activations",
         with_recipes.iter().map(Operation::to_string).collect::<Vec<_>>().join(", ")
     );
     let last = if target.is_some() { "cost" } else { "needs" };

@@ -158,34 +158,17 @@ fn every_function_rounds_in_a_direction_on_a_gpu() {
 }
 
 #[test]
-fn f64_functions_stay_with_the_c_library_on_a_cpu_and_are_an_error_on_a_gpu() {
-    let cells = || functions().map(|function| (function, "f64"));
-    for target in ["x86-64", "aarch64"] {
-        let outcome =
-            compile(&String::from_iter(cells().map(|(f, e)| source(f, e))), target, &[]).unwrap();
-        assert!(
-            outcome
-                .report
-                .iter()
-                .all(|row| row["implementation"] == "C library" && row["bound"].is_null())
-        );
-        let in_libm = |symbol: &String| {
-            functions()
-                .chain(["pow", "sqrt"])
-                .any(|name| symbol == name || symbol.strip_suffix('f') == Some(name))
-        };
-        assert_eq!(
-            Vec::from_iter(outcome.undefined.into_iter().filter(|symbol| !in_libm(symbol))),
-            [""; 0]
-        );
-    }
-    for (function, element) in cells() {
-        for (target, library) in [("sm_80", "libdevice"), ("gfx942", "ocml")] {
-            let error =
-                compile(&source(function, element), target, &[]).err().expect("it has no kernel");
+fn f64_functions_need_no_library_under_any_contract() {
+    let flags = ["--max-error=high", "--max-error=correct", "--max-error=low", "--rounding=down"];
+    for (target, turn) in TARGETS.into_iter().zip(0..) {
+        for (flag, first) in flags.into_iter().zip(turn..) {
+            // Each function meets each contract on one target or two.
+            let source = all_of(functions().skip(first % 4).step_by(4), &["f64"]);
+            let outcome = compile(&source, target, &[flag]).unwrap();
+            assert_eq!(outcome.undefined, [""; 0], "{target} {flag}");
             assert!(
-                error.contains("in.mlir:6:") && error.contains(&format!("--math-lib {library}")),
-                "{error}"
+                outcome.report.iter().all(|row| row["evidence"] == "sampled"),
+                "{target} {flag}"
             );
         }
     }

@@ -1,11 +1,13 @@
 //! A graph's guards and rare paths, whose tests the vectors in flight share.
 
+use std::collections::BTreeSet;
+
 use ulpc_math::graph::{Node, NodeId, Op, Type};
 
 use super::graph::Emitter;
 use super::node::element;
 use super::rare::Rare;
-use super::{Definition, Ports, lanes, shaped};
+use super::{Body, Definition, lanes, shaped};
 use crate::ffi::Shape;
 use crate::target::VectorUnit;
 
@@ -49,7 +51,7 @@ impl Emitter<'_> {
         for (id, (node, values)) in self.nodes.iter().zip(&mut self.values).enumerate() {
             if !kept.contains(&id) {
                 *values = None;
-            } else if shape.lanes() == target.vectors.lanes() && node.ty.bits() == 32 {
+            } else if shape.lanes() * node.ty.bits() as usize == target.vectors.lanes() * 32 {
                 let ty = shaped(element(node.ty), shape);
                 for value in values.iter_mut().flatten() {
                     *value = self.body.value(format_args!(
@@ -73,25 +75,17 @@ impl Emitter<'_> {
         }
     }
 
-    /// The name and the types of the function that computes `root` out of line.
-    pub(super) fn rare_path(&self, root: NodeId) -> (String, Ports) {
-        let Definition { name, ports, .. } = self.definition;
-        let result = element(self.nodes[root].ty).into();
-        (format!("{name}.rare{root}"), Ports { result, parameters: ports.parameters.clone() })
-    }
-
     pub(super) fn rare(&mut self, node: &Node) -> Vec<String> {
         let (condition, root) = (node.operands[0], node.operands[1]);
-        if !self.rare_roots.contains(&root) {
-            self.rare_roots.push(root);
-        }
-        let (name, ports) = &self.rare_path(root);
+        self.rare_paths
+            .entry(root)
+            .or_insert_with(|| Rare::new(self.graph.up_to(root), self.definition));
         let needed = self.in_any_part(condition);
         let usual = self.emit(node.operands[2]);
         let mend = |this: &mut Self| {
             this.start_from(&this.tested_by(condition));
             let conditions = this.emit(condition);
-            Rare { name, ports, shape: this.shape }.call(&mut this.body, &conditions, &usual)
+            this.rare_paths[&root].call(&mut this.body, &conditions, &usual)
         };
         self.branch(node.ty, &needed, Likelihood::Seldom, mend, |_| usual.clone())
     }
@@ -99,7 +93,10 @@ impl Emitter<'_> {
     /// A mask with a true lane if `condition` holds in any lane of any part.
     fn in_any_part(&mut self, condition: NodeId) -> String {
         let (node, mask) = (&self.nodes[condition], self.ty(Type::Bool));
+        // Two tests of the same operands are one instruction.
+        let operands = |side: usize| BTreeSet::from_iter(&self.nodes[node.operands[side]].operands);
         let masks = match node.op {
+            Op::Or if operands(0) == operands(1) => self.emit(condition),
             Op::Or => node.operands.iter().map(|&side| self.in_any_part(side)).collect(),
             _ => match self.compare_extreme(condition) {
                 Some(mask) => vec![mask],
@@ -121,19 +118,31 @@ impl Emitter<'_> {
         let is_constant =
             |side: usize| matches!(self.nodes[node.operands[side]].op, Op::Constant(_));
         let varying = [0, 1].into_iter().find(|&side| is_constant(1 - side))?;
-        if self.nodes[node.operands[0]].ty != Type::I32
-            || self.definition.target.vectors == VectorUnit::Sse2
-        {
-            return None;
-        }
-        let (ty, extreme) = (self.ty(Type::I32), ["min", "max"][varying]);
-        let tested = node.operands[varying];
+        let (tested, limit) = (node.operands[varying], &self.nodes[node.operands[1 - varying]]);
+        let words = match (limit.ty, &limit.op) {
+            _ if self.definition.target.vectors == VectorUnit::Sse2 => return None,
+            (Type::I32, _) => 1,
+            // With such a low word, the high words alone decide.
+            (Type::I64, &Op::Constant(bits))
+                if bits as u32 == [0, u32::MAX][varying] && self.definition.count > 1 =>
+            {
+                2
+            }
+            _ => return None,
+        };
+        let (own, extreme) = (self.ty(limit.ty), ["min", "max"][varying]);
+        let ty =
+            if words == 1 { own.clone() } else { format!("<{} x i32>", 2 * self.shape.lanes()) };
+        let cast = |body: &mut Body, value: String, [from, to]: [&str; 2]| match from == to {
+            true => value,
+            false => body.value(format_args!("bitcast {from} {value} to {to}")),
+        };
         let parts = self.in_any_order(tested).unwrap_or_else(|| self.emit(tested));
+        let parts = parts.into_iter().map(|part| cast(&mut self.body, part, [&own, &ty])).collect();
+        let found = self
+            .combine(parts, |a, b| format!("call {ty} @llvm.{sign}{extreme}({ty} {a}, {ty} {b})"));
         let mut sides = [(); 2].map(|()| self.emit(node.operands[1 - varying]));
-        sides[varying] =
-            vec![self.combine(parts, |a, b| {
-                format!("call {ty} @llvm.{sign}{extreme}({ty} {a}, {ty} {b})")
-            })];
+        sides[varying] = vec![cast(&mut self.body, found, [&ty, &own])];
         Some(self.instruction(condition, 0, vec![&sides[0][0], &sides[1][0]]))
     }
 

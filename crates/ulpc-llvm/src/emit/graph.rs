@@ -1,31 +1,46 @@
 //! A graph as an LLVM function of one or several scalars or vectors.
 
-use ulpc_math::graph::{Graph, Node, NodeId, Op, Type, Vendor};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use ulpc_math::graph::{Graph, Node, NodeId, Op, Table, Type, Vendor};
 
 use super::node::{element, literal};
 use super::rare::Rare;
-use super::{Body, Definition, lanes, lookup, node, quoted, rare, shaped};
+use super::{Body, Definition, lanes, lockstep, lookup, node, quoted, rare, rows, shaped};
 use crate::ffi::Shape;
 use crate::target::VectorUnit;
 
+/// The longest rare path that a GPU inlines at every call.
+const MOST_INLINED_NODES: usize = 1200;
+
 /// The instructions of several vectors alternate, so that each hides the others' latency.
-pub fn define(graph: &Graph, definition: &Definition) -> String {
+///
+/// The rare paths and the tables of rows go to `shared`, as other definitions may need the same.
+pub fn define(graph: &Graph, definition: &Definition, shared: &mut BTreeSet<String>) -> String {
     let mut emitter = Emitter::new(graph, definition);
-    let mut text = emitter.define(graph.result());
-    let Definition { shape, count, target, .. } = *definition;
-    for &root in &emitter.rare_roots {
-        let (name, ports) = &emitter.rare_path(root);
-        // A call on a GPU costs registers and a stack, even where it is not made.
-        let attributes = if target.gpu().is_some() { "alwaysinline" } else { "noinline" };
-        let mut definitions =
-            Emitter::new(graph, &Definition { name, ports, count: 1, attributes, ..*definition })
-                .define(root);
-        if count > 1 {
-            definitions += &Rare { name, ports, shape }.mender(count, target);
+    let text = emitter.define(graph.result());
+    let Definition { count, target, .. } = *definition;
+    for rare in emitter.rare_paths.values() {
+        let Rare { graph, name, ports, own_shape: shape, .. } = rare;
+        if !shared.iter().any(|text| heads_with(text, name)) {
+            // A call on a GPU costs registers and a stack, even where it is not made.
+            let is_inlined = target.gpu().is_some() && graph.nodes().len() <= MOST_INLINED_NODES;
+            let attributes = if is_inlined { "alwaysinline" } else { "noinline" };
+            let own =
+                Definition { name, ports, shape: *shape, count: 1, attributes, ..*definition };
+            let text = super::internal(&define(graph, &own, shared));
+            shared.insert(text);
         }
-        text += &super::internal(&definitions);
+        shared.extend((count > 1).then(|| super::internal(&rare.mender(count, target))));
     }
+    shared.extend(emitter.rows.iter().map(|table| rows::define(table, target)));
     text
+}
+
+/// Whether `text` defines the function `name`, perhaps after its tables.
+fn heads_with(text: &str, name: &str) -> bool {
+    let head = text.lines().find(|line| line.starts_with("define "));
+    head.is_some_and(|head| head.contains(&quoted(name)))
 }
 
 pub(super) struct Emitter<'a> {
@@ -37,19 +52,24 @@ pub(super) struct Emitter<'a> {
     tables: String,
     /// For each node that the current block can use, its value in each part.
     pub values: Vec<Option<Vec<String>>>,
-    pub rare_roots: Vec<NodeId>,
+    /// By the node that each computes.
+    pub rare_paths: BTreeMap<NodeId, Rare>,
+    rows: HashSet<&'a Table>,
+    meetings: Vec<NodeId>,
 }
 
 impl<'a> Emitter<'a> {
     fn new(graph: &'a Graph, definition: &'a Definition<'a>) -> Self {
         let (nodes, body, tables) = (graph.nodes(), Body::new(), String::new());
-        let (values, rare_roots) = (vec![None; nodes.len()], Vec::new());
-        Self { graph, nodes, definition, shape: definition.shape, body, tables, values, rare_roots }
+        let (shape, values) = (definition.shape, vec![None; nodes.len()]);
+        let meetings = lockstep::meetings(graph, definition);
+        let (rare_paths, rows) = Default::default();
+        Self { graph, nodes, definition, shape, body, tables, values, rare_paths, rows, meetings }
     }
 
     fn define(&mut self, root: NodeId) -> String {
         let Definition { count, ports, target, .. } = *self.definition;
-        if count > 1 && self.nodes.iter().any(|node| node.op == Op::Rare) {
+        if count > 1 && self.graph.has_rare_path() {
             rare::reserve_buffer(&mut self.body, ports, self.shape, count);
         }
         let ty = self.nodes[root].ty;
@@ -92,6 +112,10 @@ impl<'a> Emitter<'a> {
                     .collect()
             }
         };
+        let values = match self.meetings.contains(&id) {
+            true => lockstep::meet(&mut self.body, &shaped(element(node.ty), self.shape), &values),
+            false => values,
+        };
         self.values[id] = Some(values.clone());
         values
     }
@@ -122,9 +146,18 @@ impl<'a> Emitter<'a> {
                     port,
                     element(node.ty),
                 );
+                // A spare lane may be poison, and would spoil a shared test or a table's index.
+                let argument = self.body.value(format_args!(
+                    "freeze {} {argument}",
+                    shaped(element(node.ty), self.shape)
+                ));
                 node::fence(&mut self.body, node.ty, self.shape, &argument, target)
             }
             Op::Lookup(entries) => self.lookup(id, entries, operands[0]),
+            Op::Column(table, column) => {
+                self.rows.insert(table);
+                rows::entry(&mut self.body, (table, *column), operands[0], self.shape, target)
+            }
             _ => node::emit(&mut self.body, self.nodes, id, &operands, self.shape, target),
         }
     }
@@ -141,8 +174,7 @@ impl<'a> Emitter<'a> {
                 index,
             );
         }
-        // A GPU's constant memory serves one address at a time, and its global memory many.
-        let space = usize::from(target.gpu().is_some());
+        let space = rows::address_space(target);
         // A node may be emitted again in another part or block, but its table is needed once.
         let table = format!("@{}", quoted(&format!("{}.table{id}", self.definition.name)));
         if !self.tables.contains(&table) {

@@ -4,10 +4,12 @@ mod branches;
 mod graph;
 pub mod helpers;
 pub mod lanes;
+mod lockstep;
 mod lookup;
 mod node;
 pub mod packing;
 mod rare;
+mod rows;
 mod symbols;
 
 use std::collections::BTreeSet;
@@ -65,23 +67,24 @@ pub struct Definition<'a> {
 }
 
 impl Definition<'_> {
-    /// The outside functions that the text calls are added to `declarations`.
+    /// What the text refers to, and others may too, is added to `declarations`.
     pub fn of(&self, code: &Code, declarations: &mut BTreeSet<String>) -> String {
         match code {
             Code::Graph(graph) if self.target.gpu().is_some() && self.shape != Shape::Scalar => {
-                self.lane_by_lane(graph)
+                self.lane_by_lane(graph, declarations)
             }
-            Code::Graph(graph) => graph::define(graph, self),
+            Code::Graph(graph) => graph::define(graph, self, declarations),
             Code::Symbols(symbols) => symbols::define(symbols, self, declarations),
             Code::SineAndCosine(symbol) => symbols::define_sincos(symbol, self, declarations),
         }
     }
 
-    fn lane_by_lane(&self, graph: &Graph) -> String {
+    fn lane_by_lane(&self, graph: &Graph, declarations: &mut BTreeSet<String>) -> String {
         let name = &format!("{}.lane", self.name);
         let lane = graph::define(
             graph,
             &Definition { name, shape: Shape::Scalar, attributes: "alwaysinline", ..*self },
+            declarations,
         );
         let mut body = Body::new();
         let result = lanes::in_chunks(

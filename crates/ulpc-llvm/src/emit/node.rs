@@ -166,7 +166,8 @@ pub fn emit(
         Op::LessUnsigned => format!("icmp ult {ty} {a}, {b}"),
         Op::Equal => binary("fcmp oeq", "icmp eq"),
         Op::Select => format!("select {mask} {a}, {result} {b}, {result} {c}"),
-        Op::Argument(_) | Op::Lookup(_) | Op::Guard | Op::Rare => {
+        Op::Bundle => unreachable!("its parts are compiled one by one"),
+        Op::Argument(_) | Op::Lookup(_) | Op::Column(..) | Op::Guard | Op::Rare => {
             unreachable!("the graph's emitter has these")
         }
     };

@@ -3,15 +3,23 @@
 //! A call clobbers every vector register, and values that live across one get spilled on the
 //! common path too. So several vectors go through a buffer, to one call that mends them in place.
 
-use super::{Body, Ports, common_attributes, quoted, shaped};
+use ulpc_math::graph::Graph;
+
+use super::lanes::in_chunks;
+use super::node::element;
+use super::{Body, Definition, Ports, common_attributes, quoted, shaped};
 use crate::Target;
 use crate::ffi::Shape;
 
 /// A rare path's function, which takes one set of the kernel's arguments.
-pub struct Rare<'a> {
-    pub name: &'a str,
-    pub ports: &'a Ports,
-    pub shape: Shape,
+pub struct Rare {
+    pub graph: Graph,
+    /// The same in every kernel that can share the function.
+    pub name: String,
+    pub ports: Ports,
+    pub own_shape: Shape,
+    /// That of the caller.
+    shape: Shape,
 }
 
 /// The buffer holds, for each vector, its arguments, its mask and its result. Any of them fits a
@@ -24,7 +32,20 @@ pub fn reserve_buffer(body: &mut Body, ports: &Ports, shape: Shape, count: usize
     body.statement(format_args!("%buffer = alloca {}, i32 {slots}, align 16", shaped(SLOT, shape)));
 }
 
-impl Rare<'_> {
+impl Rare {
+    pub fn new(graph: Graph, Definition { ports, shape, target, .. }: &Definition) -> Self {
+        let result = element(graph.result_type()).into();
+        let ports = Ports { result, parameters: ports.parameters.clone() };
+        // Those for f64 are long, so one width serves every caller.
+        let own_shape = match graph.lane_bits() {
+            64 => Shape::of_lanes(target.vectors.lanes().div_ceil(2)),
+            _ => *shape,
+        };
+        let hash = graph.hash(&format!("{ports:?} {}", common_attributes(target)));
+        let name = format!("ulpc.rare.{}.v{}", &hash[..16], own_shape.lanes());
+        Self { graph, name, ports, own_shape, shape: *shape }
+    }
+
     /// What one vector has in the buffer.
     fn types(&self) -> Vec<String> {
         let elements = self.ports.parameters.iter().map(String::as_str);
@@ -55,7 +76,10 @@ impl Rare<'_> {
                 body.statement(format_args!("store {} {value}, {slot}", types[offset]));
             }
         }
-        body.statement(format_args!("call void @{}(ptr %buffer)", quoted(&self.mender_name())));
+        body.statement(format_args!(
+            "call void @{}(ptr %buffer)",
+            quoted(&self.mender_name(usual.len()))
+        ));
         let reload = |part: usize| {
             let slot = self.slot(body, "%buffer", types.len() * part + arity + 1);
             body.value(format_args!("load {}, {slot}", types[arity + 1]))
@@ -65,12 +89,18 @@ impl Rare<'_> {
 
     fn mend(&self, body: &mut Body, arguments: &[String], mask: &str, usual: &str) -> String {
         let (ty, bools) = (shaped(&self.ports.result, self.shape), shaped("i1", self.shape));
-        let result = body.call(&ty, self.name, &self.types(), arguments);
+        let own = |element: &String| shaped(element, self.own_shape);
+        let (own_result, own_types) =
+            (own(&self.ports.result), Vec::from_iter(self.ports.parameters.iter().map(own)));
+        let widths = (self.shape, self.own_shape.lanes());
+        let result = in_chunks(body, &self.ports, widths, arguments, |body, arguments| {
+            body.call(&own_result, &self.name, &own_types, &arguments)
+        });
         body.value(format_args!("select {bools} {mask}, {ty} {result}, {ty} {usual}"))
     }
 
-    fn mender_name(&self) -> String {
-        format!("{}.each", self.name)
+    fn mender_name(&self, count: usize) -> String {
+        format!("{}.each{count}x{}", self.name, self.shape.lanes())
     }
 
     /// Defines the function that runs the rare path on each of the buffer's vectors that needs it.
@@ -106,6 +136,6 @@ impl Rare<'_> {
         body.statement("ret void");
         let attributes =
             format!("noinline willreturn memory(argmem: readwrite) {}", common_attributes(target));
-        body.define("void", &self.mender_name(), &["ptr"], &attributes)
+        body.define("void", &self.mender_name(count), &["ptr"], &attributes)
     }
 }

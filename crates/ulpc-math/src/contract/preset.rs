@@ -3,6 +3,7 @@
 use strum::{EnumString, VariantNames};
 
 use super::CORRECTLY_ROUNDED;
+use crate::recipes::{DOUBLE_LOW, LOW};
 use crate::{Format, Operation};
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
@@ -22,8 +23,8 @@ impl Preset {
         match (self, format) {
             (Self::Correct, _) => CORRECTLY_ROUNDED,
             (Self::High, _) => 1.0,
-            (Self::Low, Format::F32) => 4096.0,
-            (Self::Low, Format::F64) => f64::from(1 << 26),
+            (Self::Low, Format::F32) => LOW,
+            (Self::Low, Format::F64) => DOUBLE_LOW,
             (Self::Medium | Self::Low, _) => 4.0,
             (Self::OpenCl, _) => opencl(operation, format),
             // CUDA counts from the correctly rounded result, not from the exact one.

@@ -30,7 +30,7 @@ pub struct Builder<'a> {
     known: RefCell<HashMap<Node, NodeId>>,
     constants: ConstantSource<'a>,
     pub arithmetic: Arithmetic,
-    form: Form,
+    pub form: Form,
     /// Whether the accurate pass must be fit for correct rounding, and not only for a bound.
     pub rounds_correctly: bool,
     /// The accurate pass's result, as an f32 and as an f64.
@@ -146,17 +146,17 @@ impl<'a> Builder<'a> {
     }
 
     /// See [`Op::Guard`]. The bare core is `core` alone.
-    pub fn guard(
+    pub fn guard<T: Float>(
         &'a self,
         outside: Value<bool>,
-        edge: Value<'a, f32>,
-        core: Value<'a, f32>,
-    ) -> Value<'a, f32> {
+        edge: Value<'a, T>,
+        core: Value<'a, T>,
+    ) -> Value<'a, T> {
         self.if_guarded(self.node(Op::Guard, &[outside.id, edge.id, core.id]), core)
     }
 
-    pub fn set_accurate_pass(&self, narrow: Value<f32>, wide: Value<f64>) {
-        self.accurate.set(Some([narrow.id, wide.id]));
+    pub fn set_accurate_pass(&self, narrow: Option<Value<f32>>, wide: Value<f64>) {
+        self.accurate.set(Some([narrow.map_or(wide.id, |narrow| narrow.id), wide.id]));
     }
 
     /// The accurate pass's result where `condition` holds, else `usual`. See [`Op::Rare`].

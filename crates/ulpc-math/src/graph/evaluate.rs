@@ -14,6 +14,11 @@ impl Graph {
 
     /// The result's bits from the arguments'. An estimate gives its exact value, rounded.
     pub fn run(&self, arguments: &[u64]) -> u64 {
+        self.trace(arguments)[self.result()]
+    }
+
+    /// The bits of every node.
+    pub fn trace(&self, arguments: &[u64]) -> Vec<u64> {
         let mut values: Vec<u64> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let operand = |index: usize| node.operands.get(index).map_or(0, |&id| values[id]);
@@ -24,7 +29,7 @@ impl Graph {
             };
             values.push(bits & (u64::MAX >> (64 - node.ty.bits())));
         }
-        values[self.result()]
+        values
     }
 }
 
@@ -60,7 +65,7 @@ fn apply(node: &Node, from: Type, operands: [u64; 3]) -> u64 {
         Op::Convert if node.ty.is_float() => rounded(x),
         Op::Convert if float && node.ty == Type::I32 => x as i32 as u64,
         Op::Convert if float => x as i64 as u64,
-        Op::Bitcast | Op::Convert => a,
+        Op::Bitcast | Op::Convert | Op::Bundle => a,
         Op::Add if float => rounded(x + y),
         Op::Add => a.wrapping_add(b),
         Op::Sub if float => rounded(x - y),
@@ -90,5 +95,6 @@ fn apply(node: &Node, from: Type, operands: [u64; 3]) -> u64 {
         Op::Equal => (a == b).into(),
         Op::Select | Op::Guard | Op::Rare => [c, b][a as usize],
         Op::Lookup(table) => table[a as usize % table.len()],
+        Op::Column(table, column) => table.entry(a, *column),
     }
 }

@@ -8,9 +8,12 @@ mod agreement;
 mod builder;
 mod estimate;
 mod evaluate;
+mod pass;
+mod table;
 mod value;
 
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use strum::Display;
@@ -18,6 +21,8 @@ use strum::Display;
 use crate::Operation;
 pub use builder::{Arithmetic, Builder, ConstantSource, Form};
 pub use estimate::{Estimate, Vendor};
+pub use pass::Pass;
+pub use table::Table;
 pub use value::{Float, Integer, Operand, Scalar, Value};
 
 /// A node's position in its graph. Operands come before their users.
@@ -98,6 +103,11 @@ pub enum Op {
     /// The entry at the index modulo the table's length, which is a power of two.
     #[strum(to_string = "Lookup({0:x?})")]
     Lookup(Vec<u64>),
+    /// One entry of the row at the 64-bit index modulo the number of rows.
+    #[strum(to_string = "Column({0}, {1})")]
+    Column(Arc<Table>, usize),
+    /// Several results, of which the first counts as its own. Only a [`Pass`] holds one.
+    Bundle,
     /// `(outside, edge, core)`. `edge` must equal `core` wherever `outside` is false, so that
     /// code may use `edge` for all lanes as soon as one is outside. The certificate checks this.
     Guard,
@@ -150,6 +160,11 @@ impl Graph {
         graph.finish(Value::<f32>::new(&graph, graph.node_id(both)))
     }
 
+    /// The graph whose result is the node `id`.
+    pub fn up_to(&self, id: NodeId) -> Self {
+        Self::pruned(&self.nodes, id)
+    }
+
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -164,6 +179,11 @@ impl Graph {
 
     /// The nodes that run when no branch is taken.
     pub fn common_path(&self) -> impl Iterator<Item = &Node> {
+        self.common_ids().into_iter().map(|id| &self.nodes[id])
+    }
+
+    /// Their positions, in order.
+    pub fn common_ids(&self) -> Vec<NodeId> {
         let mut needed = vec![false; self.nodes.len()];
         needed[self.result()] = true;
         for (id, node) in self.nodes.iter().enumerate().rev() {
@@ -172,12 +192,16 @@ impl Graph {
                 needed[operand] |= needed[id] && !(branches && position == 1);
             }
         }
-        self.nodes.iter().zip(needed).filter_map(|(node, needed)| needed.then_some(node))
+        (0..self.nodes.len()).filter(|&id| needed[id]).collect()
     }
 
     /// Whether vectors gain from sharing its tests.
     pub fn branches(&self) -> bool {
         self.nodes.iter().any(|node| matches!(node.op, Op::Guard | Op::Rare))
+    }
+
+    pub fn has_rare_path(&self) -> bool {
+        self.nodes.iter().any(|node| node.op == Op::Rare)
     }
 
     /// Whether it has a guard, and its outermost needs only a few steps on the arguments.
@@ -187,6 +211,12 @@ impl Graph {
         guard.is_some_and(|guard| {
             Self::pruned(&self.nodes, guard.operands[0]).nodes.len() <= MOST_NODES
         })
+    }
+
+    /// The width of its widest argument.
+    pub fn lane_bits(&self) -> u32 {
+        let arguments = self.nodes.iter().filter(|node| matches!(node.op, Op::Argument(_)));
+        arguments.map(|node| node.ty.bits()).max().unwrap_or(32)
     }
 
     pub fn arity(&self) -> usize {
@@ -199,12 +229,15 @@ impl Graph {
 
     /// Identifies the graph together with `context`, in 32 hex digits.
     pub fn hash(&self, context: &str) -> String {
-        let digest = Sha256::digest(format!("{context}\n{self}"));
-        digest[..16].iter().fold(String::new(), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        })
+        digest(format!("{context}\n{self}").as_bytes())
     }
+}
+
+fn digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..16].iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
 }
 
 impl fmt::Display for Graph {

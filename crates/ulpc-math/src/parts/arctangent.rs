@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-use super::polynomial::{horner, in_two_chains};
+use super::polynomial::in_two_chains;
 use super::words::{ordered_sum, rough_quotient};
 use crate::Operation;
 use crate::graph::{Float, Value};
@@ -25,8 +25,9 @@ pub fn by_eighth_turns<'g, T: Float>(
     mirrored: Option<Value<'g, T::Bits>>,
     grade: Grade,
 ) -> Option<Value<'g, T>> {
-    // From ½ to 2, the difference is exact in f32.
-    let slope = if grade == Grade::High { 0.5 } else { 2f64.sqrt() - 1.0 };
+    // From ½ to 2, the difference is exact.
+    let is_exact = grade.is_high() || grade.is_double();
+    let (slope, reach) = if is_exact { (0.5, 0.5) } else { (2f64.sqrt() - 1.0, 0.4143) };
     let steep = y.greater(if x.is(1.0) { x.like(slope) } else { x * slope });
     let shallow = if x.is(1.0) { y.less(1.0 / slope) } else { x.greater(y * slope) };
     let above = shallow.select(y, 0.0) - steep.select(x, 0.0);
@@ -40,16 +41,17 @@ pub fn by_eighth_turns<'g, T: Float>(
         }
     };
 
-    let reach = if grade == Grade::High { 0.5 } else { 0.4143 };
-    let (r, p) = (above / below, coefficients(x, reach, grade.pick([0, 0, 7, 6, 8, 12]))?);
+    let (r, p) =
+        (above / below, coefficients(x, reach, grade.pick([0, 0, 7, 6, 8, 12, 0, 13, 13]))?);
     let square = r * r;
-    if grade != Grade::High {
+    if !grade.is_high() {
         return Some(r.mul_add(in_two_chains(square, &p), turns * FRAC_PI_4));
     }
     let remainder = (-r).mul_add(parts[1], (-r).mul_add(parts[0], above));
     let lost = remainder * rough_quotient(0.92, below);
-    let eighth = x.graph.split(Real::Pi / 4.0, &[22, 24], PartRounding::Nearest)?;
+    let bits = T::FORMAT.precision();
+    let eighth = x.graph.split(Real::Pi / 4.0, &[bits - 2, bits], PartRounding::Nearest)?;
     let [high, low] = ordered_sum(turns * eighth[0], r);
     let small = turns.mul_add(eighth[1], low + lost);
-    Some(high + (r * square).mul_add(horner(square, &p[1..]), small))
+    Some(high + (r * square).mul_add(in_two_chains(square, &p[1..]), small))
 }

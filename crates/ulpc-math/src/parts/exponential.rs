@@ -55,8 +55,9 @@ impl Base {
             Grade::Low => (&[24], PartRounding::Nearest),
             Grade::Medium | Grade::High if x.is_fused() => (&[24, 24], PartRounding::TowardZero),
             Grade::Medium | Grade::High => (&[16, 24], PartRounding::TowardZero),
-            Grade::Wide | Grade::FirstPass => (&[53], PartRounding::Nearest),
+            Grade::Wide | Grade::FirstPass | Grade::DoubleLow => (&[53], PartRounding::Nearest),
             Grade::Accurate => (&[44, 53], PartRounding::TowardZero),
+            _ => (&[42, 53], PartRounding::TowardZero),
         };
         let step = x.graph.split(self.period() / f64::from(steps), parts, rounding)?;
         Some((nearest_whole(x, self.log2() * f64::from(steps), bits_offset), step))
@@ -121,8 +122,9 @@ impl Base {
 
     /// `b^x`, if that is a normal number.
     pub fn formula<T: Float>(self, x: Value<T>, grade: Grade) -> Option<Value<T>> {
-        let terms = grade.pick([4, 6, 7, 7, 9, 12]);
-        let approximation = self.approximation(1, terms, if terms > 6 { 2 } else { 1 });
+        let terms = grade.pick([4, 6, 7, 7, 9, 12, 7, 11, 12]);
+        let is_long = terms > 6 && !matches!(grade, Grade::DoubleLow | Grade::DoubleMedium);
+        let approximation = self.approximation(1, terms, if is_long { 2 } else { 1 });
         self.by_polynomial(x, grade, &x.graph.fit::<T>(approximation)?)
     }
 

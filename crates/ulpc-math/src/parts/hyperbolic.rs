@@ -31,9 +31,9 @@ impl Hyperbolic {
         addend: Value<'g, T>,
         grade: Grade,
     ) -> Option<[Value<'g, T>; 2]> {
-        let even = grade.pick([2, if self == Self::Sine { 4 } else { 3 }, 4, 4, 5, 7]);
+        let even = grade.pick([2, if self == Self::Sine { 4 } else { 3 }, 4, 4, 5, 7, 4, 6, 7]);
         let even = Approximation::even(Real::X.apply(Operation::Cosh), REACH, even);
-        let odd = grade.pick([2, 3, 4, 4, 5, 6]);
+        let odd = grade.pick([2, 3, 4, 4, 5, 6, 4, 6, 6]);
         let odd = Approximation::odd(Real::X.apply(Operation::Sinh), REACH, odd);
         let [even, odd] = [even, odd].map(|series| r.graph.fit::<T>(series.starting_with([1.0])));
         let square = r * r;
@@ -42,7 +42,7 @@ impl Hyperbolic {
     }
 
     /// The factors of `cosh(r)` and `sinh(r)`.
-    fn in_order<Factor>(self, difference: Factor, sum: Factor) -> [Factor; 2] {
+    pub fn in_order<Factor>(self, difference: Factor, sum: Factor) -> [Factor; 2] {
         if self == Self::Sine { [difference, sum] } else { [sum, difference] }
     }
 
@@ -55,11 +55,11 @@ impl Hyperbolic {
         Some(of_odd.mul_add(odd, of_even.mul_add(even, of_even)))
     }
 
-    pub fn in_two_words(self, x: Value<f32>, grade: Grade) -> Option<Value<f32>> {
-        let (k, ln2) = E.reduce(x.abs(), (1, 126), grade)?;
+    pub fn in_two_words<T: Float>(self, x: Value<T>, grade: Grade) -> Option<Value<T>> {
+        let (k, ln2) = E.reduce(x.abs(), (1, T::FORMAT.layout().bias as u32 - 1), grade)?;
         let (r_high, r_low) = (subtract_multiple(x.abs(), k.value, &ln2[..1]), k.value * -ln2[1]);
         let [even, odd] = self.tails(r_high + r_low, r_low, grade)?;
-        let [a, b] = halves::<f32>(k.low_bits);
+        let [a, b] = halves::<T>(k.low_bits);
         let [of_even, of_odd] = self.in_order(ordered_sum(a, -b), ordered_sum(a, b));
         let [high, low] = mul_add_pair(of_odd[0], r_high, of_even[0]);
         let low = low + of_odd[1].mul_add(r_high, of_even[1]);
@@ -74,7 +74,7 @@ impl Hyperbolic {
 }
 
 /// `a` and `b`, from the exponent field of `a`.
-fn halves<T: Float>(biased: Value<T::Bits>) -> [Value<T>; 2] {
+pub fn halves<T: Float>(biased: Value<T::Bits>) -> [Value<T>; 2] {
     let (a, half) = (with_exponent::<T>(biased), T::nearest(0.5).raw_bits());
     [a, (a.graph.integer::<T::Bits>(2 * half) - a.bits()).as_float()]
 }

@@ -39,6 +39,31 @@ pub fn split(x: Value<f32>, lowest: f32) -> [Value<f32>; 2] {
     [exponent.to(), (x.bits() + exponent).as_float()]
 }
 
+/// `−k·2^23`, `x / 2^k` and `2^−k`, for the `k` that leaves a normal `x / 2^k` from `lowest` to
+/// twice that. The last needs `x < 2^1022`.
+pub fn split_double(x: Value<f64>, lowest: f32) -> [Value<f64>; 3] {
+    const UNIT: u64 = 1 << 52;
+    let integer = |value: u64| x.graph.integer::<u64>(value);
+    let top = f64::from(lowest).to_bits() + UNIT - 1;
+    // The exponent field of this is `1024 − k`. AVX2 cannot convert a 64-bit integer, so the field
+    // becomes the last places of a float.
+    let negated = integer(top + 1024 * UNIT) - x.bits();
+    let shifter = UNIT as f64 * f64::from(EXPONENT_UNIT);
+    let shifted = ((negated >> 52) | integer(shifter.to_bits())).as_float::<f64>();
+    [
+        shifted - (shifter + 1024.0 * f64::from(EXPONENT_UNIT)),
+        (integer(top) - (negated & integer(UNIT - 1))).as_float(),
+        ((negated & integer(!(UNIT - 1))) - integer(UNIT)).as_float(),
+    ]
+}
+
+impl<'g> Reduced<'g, f64> {
+    pub fn of_double(x: Value<'g, f64>) -> Self {
+        let [count, m, _] = split_double(x, FRAC_1_SQRT_2);
+        Self { count, r: m - 1.0, lost: None, lowest: FRAC_1_SQRT_2 }
+    }
+}
+
 impl<'g, T: Float> Reduced<'g, T> {
     pub fn new(x: Value<'g, f32>, lowest: f32) -> Self {
         let [count, m] = split(x, lowest);
@@ -52,15 +77,19 @@ impl<'g, T: Float> Reduced<'g, T> {
     }
 
     /// For `1 + w`, with `r = w/2^k + (1/2^k − 1)`, and `1 + w` rounded. From ¾ on, `r` is exact.
-    fn of_one_plus(w: Value<'g, T>, lowest: f32) -> Self {
-        let exponent = negated_exponent(w.to::<f32>() + 1.0, lowest);
-        let scale = (exponent + 1f32.to_bits()).as_float::<f32>().to::<T>();
-        Self {
-            count: exponent.to(),
-            r: w.mul_add(scale, -(w.like(1.0) - scale)),
-            lost: None,
-            lowest,
-        }
+    fn of_one_plus(w: Value<'g, T>, grade: Grade) -> Self {
+        let lowest = if grade.is_high() { 0.75 } else { FRAC_1_SQRT_2 };
+        let (count, scale) = if grade.is_double() {
+            // A sum that was rounded up to 3/2 would leave an `r` that is not exact. This one is
+            // within 2^-22 of `1 + w` down to 2^-30.
+            let factor = if grade.is_high() { 1.0 - f64::EPSILON } else { 1.0 };
+            let [count, _, scale] = split_double(w.to::<f64>().mul_add(factor, 1.0), lowest);
+            (count.to(), scale.to::<T>())
+        } else {
+            let exponent = negated_exponent(w.to::<f32>() + 1.0, lowest);
+            (exponent.to(), (exponent + 1f32.to_bits()).as_float::<f32>().to::<T>())
+        };
+        Self { count, r: w.mul_add(scale, -(w.like(1.0) - scale)), lost: None, lowest }
     }
 
     /// `log_b(1 + r) ≈ r·P(r)`.
@@ -76,17 +105,29 @@ impl<'g, T: Float> Reduced<'g, T> {
             Grade::High if base == Base::E && self.lost.is_none() => {
                 return self.natural_in_two_words();
             }
-            Grade::High => return self.in_two_words(base, false),
+            Grade::DoubleHigh if base == Base::E && self.lowest == FRAC_1_SQRT_2 => {
+                return self.natural_in_two_words();
+            }
+            Grade::High | Grade::DoubleHigh => return self.in_two_words(base, false),
             Grade::Low => {
                 let p = r.graph.fit::<T>(self.approximation(base, 5))?;
                 count.mul_add(per_count, r * horner(r, &p))
             }
-            Grade::Wide | Grade::FirstPass => {
-                let (s, p) = self.quotient(base, if grade == Grade::Wide { 4 } else { 5 })?;
+            Grade::Wide | Grade::FirstPass | Grade::DoubleLow => {
+                let (s, p) = self.quotient(base, if grade == Grade::FirstPass { 5 } else { 4 })?;
                 s.mul_add(horner(s * s, &p), count * per_count)
             }
-            Grade::Medium | Grade::Accurate => {
-                let natural = self.natural(if grade == Grade::Medium { 4 } else { 8 })?;
+            _ => {
+                let natural = self.natural(grade.pick([
+                    0,
+                    4,
+                    0,
+                    0,
+                    0,
+                    8,
+                    0,
+                    8 - usize::from(self.r.is_fused()),
+                ]))?;
                 match base {
                     Base::E => count.mul_add(per_count, natural),
                     _ => natural.mul_add(slope, count * per_count),
@@ -104,7 +145,7 @@ impl<'g, T: Float> Reduced<'g, T> {
 
     /// `s = r / (r + 2)`, and P, where `log_b(1 + r) = 2·atanh(s) / ln b ≈ s·P(s²)`. That series is
     /// odd and `s` is small, so few terms serve, and the division runs beside the multiplications.
-    fn quotient(self, base: Base, terms: usize) -> Option<(Value<'g, T>, Vec<f64>)> {
+    pub fn quotient(self, base: Base, terms: usize) -> Option<(Value<'g, T>, Vec<f64>)> {
         let series = Approximation::odd(
             2.0 * Real::X.apply(Operation::Atanh) / base.ln(),
             self.reach(),
@@ -125,13 +166,17 @@ impl<'g, T: Float> Reduced<'g, T> {
     /// `k·log_b(2)` in two words, of which the first is exact.
     fn of_count(self, base: Base) -> Option<[Value<'g, T>; 2]> {
         let per_count = base.period() / -f64::from(EXPONENT_UNIT);
-        let parts = self.r.graph.split(per_count, &[16, 24], PartRounding::Nearest)?;
+        // The first leaves as many bits free as `k` has.
+        let bits = T::FORMAT.precision();
+        let precisions = [bits - T::FORMAT.layout().exponent_bits, bits];
+        let parts = self.r.graph.split(per_count, &precisions, PartRounding::Nearest)?;
         Some([self.count * parts[0], self.r.like(parts[1])])
     }
 
     /// The natural logarithm, where the terms in `k` and `r` enter the sum unrounded.
     fn natural_in_two_words(self) -> Option<Number<'g, T>> {
-        let ((s, p), [whole, per_count]) = (self.quotient(Base::E, 4)?, self.of_count(Base::E)?);
+        let (s, p) = self.quotient(Base::E, T::TYPE.bits() as usize / 8)?;
+        let [whole, per_count] = self.of_count(Base::E)?;
         let [high, low] = ordered_sum(whole, self.r);
         let low = self.count.mul_add(per_count, low);
         Some(Number::pair([high, s.mul_add((s * s).mul_add(horner(s * s, &p[1..]), -self.r), low)]))
@@ -142,8 +187,12 @@ impl<'g, T: Float> Reduced<'g, T> {
     pub fn in_two_words(self, base: Base, closely: bool) -> Option<Number<'g, T>> {
         let (graph, r, more) = (self.r.graph, self.r, usize::from(closely));
         let (t, reach) = (r / (r * 0.5 + 1.0), 2.0 * self.reach());
+        let terms = match T::TYPE.bits() {
+            32 => 3 + more,
+            _ => 7 + usize::from(self.lowest != FRAC_1_SQRT_2),
+        };
         let beyond_slope = (2.0 * (Real::X / 2.0).apply(Operation::Atanh) - Real::X) / base.ln();
-        let p = Approximation::odd(beyond_slope, reach, 3 + more).times_power(3);
+        let p = Approximation::odd(beyond_slope, reach, terms).times_power(3);
         let p = horner(t * t, &graph.fit::<T>(p.in_units_of(Real::X))?);
         // The division's remainder counts by the logarithm's derivative in it.
         let derivative = 1.0 / ((1.0 + Real::X / 2.0) * base.ln());
@@ -152,7 +201,8 @@ impl<'g, T: Float> Reduced<'g, T> {
         let remainder = (-t).mul_add(r * 0.5, r - t);
 
         let [whole, per_count] = self.of_count(base)?;
-        let slope = graph.split(1.0 / base.ln(), &[24, 24], PartRounding::Nearest)?;
+        let slope =
+            graph.split(1.0 / base.ln(), &[T::FORMAT.precision(); 2], PartRounding::Nearest)?;
         let [linear, mut low] = mul_add_pair(t, t.like(slope[0]), whole);
         low = self.lost.map_or(low, |lost| low + lost);
         for (factor, constant) in [(self.count, per_count), (t, t.like(slope[1]))] {
@@ -196,15 +246,14 @@ pub fn accurate(base: Base, x: Value<f64>) -> Option<Value<f64>> {
 
 /// `log(1 + w)`, for `−1 < w ≤ 2^125`.
 pub fn of_one_plus<T: Float>(w: Number<T>, grade: Grade) -> Option<Number<T>> {
-    let lowest = if grade == Grade::High { 0.75 } else { FRAC_1_SQRT_2 };
     let lost = w.low.map(|low| low * rough_quotient(0.96, w.high + 1.0));
-    Reduced { lost, ..Reduced::of_one_plus(w.high, lowest) }.logarithm(Base::E, grade)
+    Reduced { lost, ..Reduced::of_one_plus(w.high, grade) }.logarithm(Base::E, grade)
 }
 
 /// `log(1 + w)`, for any `w` that f32 arguments lead to.
 pub fn accurate_of_one_plus(w: Value<f64>) -> Option<Value<f64>> {
     let huge = w.greater(power_of_two(124));
-    let reduced = Reduced::of_one_plus(huge.select(w * power_of_two(-64), w), FRAC_1_SQRT_2);
+    let reduced = Reduced::of_one_plus(huge.select(w * power_of_two(-64), w), Grade::Accurate);
     let y = reduced.unscaled(huge, -64.0).logarithm(Base::E, Grade::Accurate)?.high;
     Some(special_values(w + 1.0, y, w.like(f64::NAN)))
 }
@@ -236,7 +285,7 @@ pub fn by_table(base: Base, pieces: u32, terms: usize) -> Rung {
 }
 
 /// `usual`, where `x` is finite and above 0.
-fn special_values<'g, T: Float>(
+pub fn special_values<'g, T: Float>(
     x: Value<'g, T>,
     usual: Value<'g, T>,
     nan: Value<'g, T>,

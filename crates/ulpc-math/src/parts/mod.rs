@@ -2,12 +2,14 @@
 
 pub mod arcsine;
 pub mod arctangent;
+pub mod expansion;
 pub mod exponential;
 pub mod gaussian;
 pub mod guard;
 pub mod hyperbolic;
 pub mod logarithm;
 pub mod logistic;
+pub mod pieces;
 pub mod polynomial;
 pub mod power;
 pub mod reduction;

@@ -23,6 +23,11 @@ pub fn in_two_chains<'g, T: Float>(x: Value<'g, T>, coefficients: &[f64]) -> Val
     horner(x * x, &odd).mul_add(x, horner(x * x, &even))
 }
 
+/// One chain for as many terms as f32 needs, and two for more.
+pub fn at_any_length<'g, T: Float>(x: Value<'g, T>, coefficients: &[f64]) -> Value<'g, T> {
+    if coefficients.len() < 10 { horner(x, coefficients) } else { in_two_chains(x, coefficients) }
+}
+
 /// The numerator and the denominator of the same ratio, scaled so that the denominator's highest
 /// coefficient is 1. Its first step is then a plain addition.
 pub fn with_monic_denominator(rows: &[Vec<f64>]) -> [Vec<f64>; 2] {

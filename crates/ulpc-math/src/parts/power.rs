@@ -70,17 +70,21 @@ impl Exponent {
     }
 
     /// Whether `y` is a whole number, and the sign bit if it is odd.
-    fn parity<'g>(self, graph: &'g Builder<'g>) -> (Value<'g, bool>, Value<'g, u32>) {
+    pub fn parity<'g, T: Float>(
+        self,
+        graph: &'g Builder<'g>,
+    ) -> (Value<'g, bool>, Value<'g, T::Bits>) {
+        let (unit, top) = (unit_spacing::<T>(), T::TYPE.bits() - 1);
         if self == Self::Integer {
-            return (graph.constant(true), graph.argument::<u32>(1) << 31);
+            return (graph.constant(true), graph.argument::<u32>(1).to::<T::Bits>() << top);
         }
-        // Below 2^23, a sum brings the units to the last place. From 2^24 on, all are even.
-        let unit = unit_spacing::<f32>();
-        let magnitude = graph.argument::<f32>(1).abs().bits().at_most(power_bits(24));
-        let shifter = magnitude.less(power_bits(23)).select(graph.float::<f32>(unit), 0.0);
-        let shifted = magnitude.as_float::<f32>() + shifter;
+        // Below `unit`, a sum brings the units to the last place. From twice that on, all are even.
+        let bits = |value: f64| graph.integer::<T::Bits>(T::nearest(value).raw_bits());
+        let magnitude = graph.argument::<T>(1).abs().bits().at_most(bits(2.0 * unit));
+        let shifter = magnitude.less(bits(unit)).select(graph.float::<T>(unit), 0.0);
+        let shifted = magnitude.as_float::<T>() + shifter;
         let whole = (shifted - shifter).bits().equals(magnitude);
-        (whole, whole.select(shifted.bits() << 31, 0))
+        (whole, whole.select(shifted.bits() << top, 0))
     }
 
     /// `|x|^y` on the core, and `t`.
@@ -147,7 +151,7 @@ impl Exponent {
         magnitude: Value<'g, T>,
         nan: Value<'g, T>,
     ) -> Value<'g, T> {
-        let (whole, odd) = self.parity(x.graph);
+        let (whole, odd) = self.parity::<f32>(x.graph);
         // The accurate pass has already set the sign of its lanes.
         let sign = x.bits() & (odd.to::<T::Bits>() << (T::TYPE.bits() - 32));
         let result = (magnitude.bits() | sign).as_float();
@@ -179,7 +183,7 @@ fn flattened<T: Float>(growth: Value<T>) -> Value<T> {
 }
 
 /// `|x|^y` where `t` is huge or NaN.
-fn limit<'g, T: Float>(x: Value<'g, T>, y: Value<'g, T>) -> Value<'g, T> {
+pub fn limit<'g, T: Float>(x: Value<'g, T>, y: Value<'g, T>) -> Value<'g, T> {
     let is_one = y.equals(0.0) | x.equals(1.0) | x.equals(-1.0) & !y.is_nan();
     is_one.select(x.like(1.0), flattened((x.abs() - 1.0) * y))
 }

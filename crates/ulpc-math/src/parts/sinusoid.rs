@@ -62,7 +62,10 @@ impl Phase {
     /// The half-turn method in f64 lanes.
     pub fn in_f64(self, x: Value<f64>, grade: Grade) -> Option<Value<f64>> {
         let (pi, terms) = (Pi::Parts(&[33, 53]), if grade == Grade::Wide { 5 } else { 6 });
-        self.by_half_turns(x.to(), HalfTurns { limit: WIDE_LIMIT, pi, terms, peak: Peak::Accurate })
+        self.by_half_turns(
+            x.to::<f32>(),
+            HalfTurns { limit: WIDE_LIMIT, pi, terms, peak: Peak::Accurate },
+        )
     }
 
     pub fn half_turns(self, name: &str, goal: f64, plan: HalfTurns) -> Rung {
@@ -92,7 +95,11 @@ impl Phase {
     }
 
     /// `sin(x) = (−1)^k sin(x − kπ)`, and `cos(x) = (−1)^k sin((k + ½)π − |x|)`.
-    fn by_half_turns<T: Float>(self, x: Value<f32>, plan: HalfTurns) -> Option<Value<T>> {
+    pub fn by_half_turns<T: Float>(
+        self,
+        x: Value<impl Float>,
+        plan: HalfTurns,
+    ) -> Option<Value<T>> {
         // The cosine's `r` is negated, and so are its `x` and `k`.
         let (k, x, multiple, rounding) = match self {
             Self::Sine => {
@@ -117,18 +124,30 @@ impl Phase {
     }
 
     /// `|x| = k·π/2 + r`, and the quadrant picks `±sin(r)` or `±cos(r)`.
-    fn in_quadrant<T: Float>(self, x: Value<T>, grade: Grade) -> Option<Value<T>> {
+    pub fn in_quadrant<T: Float>(self, x: Value<T>, grade: Grade) -> Option<Value<T>> {
         let (graph, k) = (x.graph, nearest_whole(x.abs(), FRAC_2_PI, 0));
-        let parts: &[u32] = grade.pick([&[24, 24], &[24; 3], &[24, 12, 24], &[], &[53, 53], &[]]);
+        let parts: &[u32] = grade.pick([
+            &[24, 24],
+            &[24; 3],
+            &[24, 12, 24],
+            &[],
+            &[53, 53],
+            &[],
+            &[],
+            &[],
+            &[53, 34, 53],
+        ]);
         let quarter = graph.split(Real::Pi / 2.0, parts, PartRounding::Nearest)?;
-        let (reach, terms) =
-            (FRAC_PI_4 * OVERSHOOT, grade.pick([[3, 3], [4, 4], [4, 5], [0; 2], [5, 6], [0; 2]]));
+        let (reach, terms) = (
+            FRAC_PI_4 * OVERSHOOT,
+            grade.pick([[3, 3], [4, 4], [4, 5], [0; 2], [5, 6], [0; 2], [0; 2], [0; 2], [7, 8]]),
+        );
         let sine = Approximation::odd(Real::X.apply(Operation::Sin), reach, terms[0]);
         let cosine = Approximation::even(Real::X.apply(Operation::Cos), reach, terms[1]);
         let [sine, cosine] =
             [sine, cosine].map(|series| graph.fit::<T>(series.starting_with([1.0])));
 
-        let (square, sine) = if grade == Grade::High {
+        let (square, sine) = if grade.is_high() {
             let [high, low] = subtract_in_two_words(x.abs(), k.value, &quarter);
             let square = high.mul_add(high, high * (low + low));
             (square, high + (high * square).mul_add(horner(square, &sine?[1..]), low))

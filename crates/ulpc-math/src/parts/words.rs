@@ -30,13 +30,15 @@ pub fn ordered_sum<'g, T: Float>(a: Value<'g, T>, b: Value<'g, T>) -> [Value<'g,
     [high, (a - high) + b]
 }
 
-fn exact_sum<'g, T: Float>(a: Value<'g, T>, b: Value<'g, T>) -> [Value<'g, T>; 2] {
+/// `a + b` rounded, and what that lost.
+pub fn exact_sum<'g, T: Float>(a: Value<'g, T>, b: Value<'g, T>) -> [Value<'g, T>; 2] {
     let high = a + b;
     let of_b = high - a;
     [high, (a - (high - of_b)) + (b - of_b)]
 }
 
-fn exact_product<'g, T: Float>(a: Value<'g, T>, b: Value<'g, T>) -> [Value<'g, T>; 2] {
+/// `a·b` rounded, and what that lost.
+pub fn exact_product<'g, T: Float>(a: Value<'g, T>, b: Value<'g, T>) -> [Value<'g, T>; 2] {
     let high = a * b;
     if a.graph.arithmetic == Arithmetic::Fused {
         return [high, a.mul_add(b, -high)];
@@ -51,14 +53,28 @@ fn exact_product<'g, T: Float>(a: Value<'g, T>, b: Value<'g, T>) -> [Value<'g, T
 }
 
 /// `a·b + c` rounded, and almost exactly what the rounding lost. The result's difference from `c`
-/// must be exact, as it is within a factor of two. It needs FMA.
+/// must be exact, as it is within a factor of two.
 pub fn mul_add_pair<'g, T: Float>(
     a: Value<'g, T>,
     b: Value<'g, T>,
     c: Value<'g, T>,
 ) -> [Value<'g, T>; 2] {
+    if !a.is_fused() {
+        let [product, lost] = exact_product(a, b);
+        let [high, low] = ordered_sum(c, product);
+        return [high, low + lost];
+    }
     let high = a.mul_add(b, c);
     [high, a.mul_add(b, c - high)]
+}
+
+/// `c − a·b` with at most one rounding, where the two nearly cancel.
+pub fn remainder<'g, T: Float>(c: Value<'g, T>, a: Value<'g, T>, b: Value<'g, T>) -> Value<'g, T> {
+    if a.is_fused() {
+        return (-a).mul_add(b, c);
+    }
+    let [high, low] = exact_product(a, b);
+    c - high - low
 }
 
 /// From `scale / x` to an eighth more, by negating the exponent and the fraction as one integer.
@@ -79,7 +95,16 @@ impl<'g, T: Float> Number<'g, T> {
         Self { high, low: Some(low), words: Words::Two }
     }
 
-    fn plus_low(self, more: Option<Value<'g, T>>) -> Self {
+    pub fn single(high: Value<'g, T>) -> Self {
+        Words::One.of(high)
+    }
+
+    /// The two words, of which the second may be 0.
+    pub fn both(self) -> [Value<'g, T>; 2] {
+        [self.high, self.low.unwrap_or(self.high.like(0.0))]
+    }
+
+    pub fn plus_low(self, more: Option<Value<'g, T>>) -> Self {
         Self { low: self.low.into_iter().chain(more).reduce(|a, b| a + b), ..self }
     }
 
@@ -123,7 +148,7 @@ impl<'g, T: Float> Number<'g, T> {
     }
 
     pub fn select(condition: Value<'g, bool>, if_true: Self, if_false: Self) -> Self {
-        let [a, b] = [if_true, if_false].map(|x| x.low.unwrap_or(x.high.like(0.0)));
+        let [a, b] = [if_true, if_false].map(|x| x.both()[1]);
         let low = if_true.low.or(if_false.low).map(|_| condition.select(a, b));
         Self { high: condition.select(if_true.high, if_false.high), low, ..if_true }
     }
@@ -189,13 +214,7 @@ impl<T: Float> ops::Div for Number<'_, T> {
         }
         let inverse = self.high.like(1.0) / divisor.rounded();
         let quotient = self.rounded() * inverse;
-        let remainder = match quotient.graph.arithmetic {
-            Arithmetic::Fused => (-quotient).mul_add(divisor.high, self.high),
-            Arithmetic::Unfused => {
-                let [high, low] = exact_product(quotient, divisor.high);
-                self.high - high - low
-            }
-        };
+        let remainder = remainder(self.high, quotient, divisor.high);
         let remainder = divisor.low.map_or(remainder, |low| (-quotient).mul_add(low, remainder));
         Self::pair([quotient, self.low.map_or(remainder, |low| remainder + low) * inverse])
     }

@@ -22,16 +22,21 @@ pub const RECIPE: Recipe = Recipe {
     catalogue: include_str!("../../catalogue/acos.toml"),
 };
 
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     let ratio = (1.0 - Real::X).apply(Operation::Acos) / Real::X.apply(Operation::Sqrt);
-    let terms = grade.pick([4, 8, 0, 9, 13, 19]);
+    let terms = grade.pick([4, 8, 0, 9, 13, 19, 9]);
     let p = x.graph.fit::<T>(Approximation::polynomial(ratio, Interval::new(0.0, 1.0), terms))?;
     let t = x.like(1.0) - x.abs();
     Some(t.sqrt().flip_sign(x.sign()).mul_add(in_two_chains(t, &p), x.if_negative(PI)))
 }
 
-fn by_halves(x: Value<f32>, _: Grade) -> Option<Value<f32>> {
+/// `c` and `m` for the arccosine.
+pub(super) fn reflection<T: Float>(x: Value<T>) -> [Value<T>; 2] {
     let beyond = is_beyond_half(x);
     let m = beyond.select(x.like(2.0), -1.0).flip_sign(x.sign());
-    reflected(x, beyond.select(x.if_negative(PI), FRAC_PI_2), m)
+    [beyond.select(x.if_negative(PI), FRAC_PI_2), m]
+}
+
+pub(super) fn by_halves<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+    reflected(x, reflection(x), grade)
 }

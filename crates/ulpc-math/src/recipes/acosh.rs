@@ -27,7 +27,7 @@ fn root<T: Float>(x: Value<T>) -> Value<T> {
     if x.is_fused() { x.mul_add(x, -1.0) } else { (x - 1.0) * (x + 1.0) }.sqrt()
 }
 
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     let (t, root) = (x - 1.0, root(x));
     let w = match grade.words() {
         Words::One => Words::One.of(root + t),

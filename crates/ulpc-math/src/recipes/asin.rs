@@ -23,14 +23,14 @@ pub const RECIPE: Recipe = Recipe {
     catalogue: include_str!("../../catalogue/asin.toml"),
 };
 
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     let c = match x.is_fused() || grade != Grade::Medium {
         true => (-x).mul_add(x, 1.0).sqrt(),
         false => ((x.like(1.0) - x) * (x + 1.0)).sqrt(),
     };
     let ratio = Real::X.apply(Operation::Acos) / (1.0 - Real::X * Real::X).apply(Operation::Sqrt);
-    let (unit, terms) = (Interval::new(0.0, 1.0), grade.pick([5, 9, 0, 11, 14, 22]));
-    if grade == Grade::Low {
+    let (unit, terms) = (Interval::new(0.0, 1.0), grade.pick([5, 9, 0, 11, 14, 22, 11]));
+    if grade.is_low() {
         // The constant term is the result at 1, which must not pass π/2.
         let ratio = Approximation::polynomial(ratio, unit, terms).starting_with([Real::Pi / 2.0]);
         return Some(x * horner(c, &x.graph.fit::<T>(ratio)?));
@@ -42,8 +42,12 @@ fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     Some((x * u).mul_add(rest, x))
 }
 
-fn by_halves(x: Value<f32>, _: Grade) -> Option<Value<f32>> {
+/// `c` and `m` for the arcsine of `|x|`.
+pub(super) fn reflection<T: Float>(x: Value<T>) -> [Value<T>; 2] {
     let beyond = is_beyond_half(x);
-    let (c, m) = (beyond.select(x.like(FRAC_PI_2), 0.0), beyond.select(x.like(-2.0), 1.0));
-    Some(reflected(x, c, m)?.flip_sign(x.sign()))
+    [beyond.select(x.like(FRAC_PI_2), 0.0), beyond.select(x.like(-2.0), 1.0)]
+}
+
+pub(super) fn by_halves<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+    Some(reflected(x, reflection(x), grade)?.flip_sign(x.sign()))
 }

@@ -38,7 +38,7 @@ fn excess<T: Float>(x: Value<T>) -> Value<T> {
     residual.mul_add(rough_quotient(0.5, root), g)
 }
 
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     let w = match grade.words() {
         Words::One => Words::One.of(x.abs() + excess(x)),
         Words::Two => Number::pair(ordered_sum(x.abs(), excess(x))),

@@ -20,7 +20,7 @@ use super::{Grade, Method, Recipe, Rung, Symmetry};
 use crate::graph::{Float, Value};
 use crate::parts::arctangent::{by_eighth_turns, coefficients};
 use crate::parts::guard::{between, outside};
-use crate::parts::polynomial::horner;
+use crate::parts::polynomial::at_any_length;
 use crate::parts::reduction::nearest_whole;
 use crate::parts::stand_in::settled;
 use crate::parts::words::{Number, Words};
@@ -35,8 +35,9 @@ pub const RECIPE: Recipe = Recipe {
     accurate,
     method: Method { core: SERVED, good_bits: 37, wide: closely, guard: guard_first_pass },
     ladder: |method| {
-        let loose = [Grade::Medium, Grade::Low]
-            .map(|grade| Method { guard, ..method }.rung(grade, by_octants));
+        let loose = [Grade::Medium, Grade::Low].map(|grade| {
+            Method { guard, ..method }.rung(grade, |y, grade| by_octants(y, in_order(y), grade))
+        });
         let close = [
             Method { guard: guard_remainder, ..method }.rung(Grade::High, closely),
             Rung { goal: 0.52, ..method.in_f64_without_fma() },
@@ -49,8 +50,9 @@ pub const RECIPE: Recipe = Recipe {
 /// The larger magnitudes for which no sum overflows.
 const SERVED: Interval = Interval::new(power_of_two(-90), power_of_two(125));
 
-fn closely<T: Float>(y: Value<T>, grade: Grade) -> Option<Value<T>> {
-    let x = y.graph.argument::<f32>(1).to::<T>();
+pub(super) fn closely<T: Float>(y: Value<T>, grade: Grade) -> Option<Value<T>> {
+    let x =
+        if grade.is_double() { y.graph.argument(1) } else { y.graph.argument::<f32>(1).to::<T>() };
     Some(by_eighth_turns([y.abs(), x.abs()], Some(x.sign()), grade)?.flip_sign(y.sign()))
 }
 
@@ -61,12 +63,15 @@ fn in_order(y: Value<f32>) -> [Value<f32>; 2] {
 }
 
 /// The arctangent of the smaller magnitude over the larger, reflected about π/4 and about π/2.
-fn by_octants(y: Value<f32>, grade: Grade) -> Option<Value<f32>> {
-    let (x, [smaller, larger]) = (y.graph.argument::<f32>(1), in_order(y));
-    let r = smaller / larger;
+pub(super) fn by_octants<'g, T: Float>(
+    y: Value<'g, T>,
+    [smaller, larger]: [Value<'g, T>; 2],
+    grade: Grade,
+) -> Option<Value<'g, T>> {
+    let (x, r) = (y.graph.argument::<T>(1), smaller / larger);
     let base = y.abs().greater(x.abs()).select(y.like(-FRAC_PI_2), 0.0);
-    let p = coefficients(r, 1.0, if grade == Grade::Low { 4 } else { 9 })?;
-    let in_quadrant = r.mul_add(horner(r * r, &p), base).abs();
+    let p = coefficients(r, 1.0, grade.pick([4, 9, 0, 0, 0, 0, 10]))?;
+    let in_quadrant = r.mul_add(at_any_length(r * r, &p), base).abs();
     Some((in_quadrant.flip_sign(x.sign()) + x.if_negative(PI)).flip_sign(y.sign()))
 }
 

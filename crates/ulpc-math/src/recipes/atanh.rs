@@ -36,11 +36,11 @@ fn ratio<T: Float>(x: Value<T>, words: Words) -> Number<T> {
 }
 
 /// Half of `y`, with the sign of `x`.
-fn halved<'g, T: Float>(x: Value<'g, T>, y: Value<'g, T>) -> Value<'g, T> {
+pub(super) fn halved<'g, T: Float>(x: Value<'g, T>, y: Value<'g, T>) -> Value<'g, T> {
     y * x.like(0.5).with_sign_of(x)
 }
 
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     Some(halved(x, of_one_plus(ratio(x, grade.words()), grade)?.rounded()))
 }
 

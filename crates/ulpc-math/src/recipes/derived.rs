@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Build, EVERY_VALUE, Grade, LOW, Recipe, Rung, Symmetry};
+use super::{Build, EVERY_VALUE, Grade, LOW, Recipe, Rung, Symmetry, double};
 use crate::Format;
 use crate::contract::CORRECTLY_ROUNDED;
 use crate::graph::{Arithmetic, Form, Value, Vendor};
@@ -12,6 +12,9 @@ use crate::parts::rounding::{Grid, in_doubt, near_overflow};
 impl Recipe {
     /// Every rung for `format`.
     pub fn rungs(&self, format: Format) -> Vec<Rung> {
+        if format == Format::F64 {
+            return double::Method::of(self.operation).map_or(Vec::new(), double::Method::rungs);
+        }
         let mut own = (self.ladder)(self.method);
         own.retain(|rung| rung.format == Format::F32 || format != Format::F32);
         let mut rungs = match format {

@@ -34,8 +34,9 @@ pub const RECIPE: Recipe = Recipe {
 const TAILS: Tails = Tails::new([-87.0; 2], [88.3, 88.73]);
 
 /// Q, where `expm1(r) ≈ r + r²·Q(r)`.
-fn beyond_r<T: Float>(r: Value<T>, grade: Grade) -> Option<Value<T>> {
-    let (value, terms) = (Real::X.apply(Operation::Expm1), grade.pick([4, 6, 7, 7, 9, 12]));
+pub(super) fn beyond_r<T: Float>(r: Value<T>, grade: Grade) -> Option<Value<T>> {
+    let (value, terms) =
+        (Real::X.apply(Operation::Expm1), grade.pick([4, 6, 7, 7, 9, 12, 7, 11, 12]));
     let approximation = Approximation::polynomial(value, Interval::within(REACH), terms);
     Some(horner(r, &r.graph.fit::<T>(approximation.times_power(1).starting_with([1.0]))?[1..]))
 }

@@ -27,7 +27,10 @@ pub const RECIPE: Recipe = Recipe {
     method: Method {
         core: EVERY_VALUE,
         good_bits: 50,
-        wide: |x, _| Some(sum_of_squares(x).sqrt()),
+        wide: |x, _| {
+            let y = x.graph.argument::<f32>(1).to::<f64>();
+            Some((x * x + y * y).sqrt())
+        },
         guard,
     },
     ladder,
@@ -43,7 +46,8 @@ fn ladder(method: Method) -> Vec<Rung> {
         ..method.rung(Grade::Medium, |x, _| Some(sum_of_squares(x).sqrt()))
     };
     let unguarded = Method { guard: except_far_out, ..method };
-    let high = Rung { goal: 0.97, ..unguarded.rung(Grade::High, |x, _| Some(corrected(x))) };
+    let high =
+        Rung { goal: 0.97, ..unguarded.rung(Grade::High, |x, _| Some(corrected_if_finite(x))) };
     let wide = Rung { goal: 0.51, ..method.in_f64_without_fma() };
     // A 16-bit kernel's conversions fill the time that the root leaves, so it has the shorter test.
     vec![
@@ -54,21 +58,29 @@ fn ladder(method: Method) -> Vec<Rung> {
     ]
 }
 
-fn sum_of_squares<T: Float>(x: Value<T>) -> Value<T> {
-    let y = x.graph.argument::<f32>(1).to::<T>();
-    x * x + y * y
+/// For arguments of the type of `x`.
+pub(super) fn sum_of_squares<T: Float>(x: Value<T>) -> Value<T> {
+    x * x + x.graph.argument::<T>(1) * x.graph.argument::<T>(1)
 }
 
 /// A step of Newton's method makes up for the roundings of the squares and of the root.
-fn corrected(x: Value<f32>) -> Value<f32> {
+pub(super) fn corrected<T: Float>(x: Value<T>) -> Value<T> {
     let lost = [x, x.graph.argument(1)].map(|side| side.mul_add(side, -(side * side)));
     let (sum, root) = (sum_of_squares(x), sum_of_squares(x).sqrt());
     let residual = (-root).mul_add(root, sum) + (lost[0] + lost[1]);
-    root.equals(f64::INFINITY).select(root, residual.mul_add(rough_quotient(0.48, root), root))
+    residual.mul_add(rough_quotient(0.48, root), root)
+}
+
+fn corrected_if_finite(x: Value<f32>) -> Value<f32> {
+    let root = sum_of_squares(x).sqrt();
+    root.equals(f64::INFINITY).select(root, corrected(x))
 }
 
 /// `usual`, but an infinity wins even over a NaN.
-fn or_infinity<'g, T: Float>(sides: [Value<'g, T>; 2], usual: Value<'g, T>) -> Value<'g, T> {
+pub(super) fn or_infinity<'g, T: Float>(
+    sides: [Value<'g, T>; 2],
+    usual: Value<'g, T>,
+) -> Value<'g, T> {
     let [x, y] = sides.map(|side| side.abs().equals(f64::INFINITY));
     (x | y).select(usual.like(f64::INFINITY), usual)
 }

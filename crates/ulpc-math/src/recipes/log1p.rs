@@ -23,7 +23,7 @@ pub const RECIPE: Recipe = Recipe {
 
 const CORE: Interval = Interval::new(-1f32.next_down() as f64, power_of_two(125));
 
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     let y = of_one_plus(grade.words().of(x), grade)?.rounded();
-    Some(if grade == Grade::High { y.with_sign_of(x) } else { y })
+    Some(if grade.is_high() { y.with_sign_of(x) } else { y })
 }

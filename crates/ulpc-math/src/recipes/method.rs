@@ -1,6 +1,6 @@
 //! A formula that is written once, and gives a rung at each grade.
 
-use super::{LOW, Rung};
+use super::{DOUBLE_LOW, LOW, Rung};
 use crate::Interval;
 use crate::graph::Value;
 use crate::parts::words::Words;
@@ -20,21 +20,51 @@ pub enum Grade {
     FirstPass,
     /// In f64, to its own precision.
     Accurate,
+    /// For an f64 result at the `low` preset.
+    DoubleLow,
+    /// For an f64 result at 4 ULP.
+    DoubleMedium,
+    /// For an f64 result at 1 ULP.
+    DoubleHigh,
+    /// For an f64 result that is correctly rounded.
+    DoubleFirstPass,
 }
 
 impl Grade {
-    /// The entry for this grade, of one for each in their order.
-    pub fn pick<T: Copy>(self, entries: [T; 6]) -> T {
+    /// The entry for this grade, of one for each in their order, as far as a formula goes.
+    pub fn pick<T: Copy, const N: usize>(self, entries: [T; N]) -> T {
         entries[self as usize]
     }
 
-    /// The label and the goal of a rung in f32.
+    /// The same, for a formula that serves only f64 results.
+    pub fn pick_double<T: Copy, const N: usize>(self, entries: [T; N]) -> T {
+        entries[self as usize - Self::DoubleLow as usize]
+    }
+
+    pub fn is_double(self) -> bool {
+        self >= Self::DoubleLow
+    }
+
+    /// The label and the goal of a rung for one of the presets.
     pub fn preset(self) -> (&'static str, f64) {
-        [("low", LOW), ("medium", 4.0), ("high", 1.0)][self as usize]
+        match self {
+            Self::Low => ("low", LOW),
+            Self::DoubleLow => ("low", DOUBLE_LOW),
+            Self::Medium | Self::DoubleMedium => ("medium", 4.0),
+            _ => ("high", 1.0),
+        }
+    }
+
+    pub fn is_low(self) -> bool {
+        matches!(self, Self::Low | Self::DoubleLow)
+    }
+
+    pub fn is_high(self) -> bool {
+        matches!(self, Self::High | Self::DoubleHigh)
     }
 
     pub fn words(self) -> Words {
-        if self == Self::High { Words::Two } else { Words::One }
+        if self.is_high() { Words::Two } else { Words::One }
     }
 }
 

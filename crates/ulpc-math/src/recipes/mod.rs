@@ -1,7 +1,8 @@
 //! One recipe per function: what the function promises, and a ladder of ways to compute it.
 //!
 //! A recipe states its accurate pass, its method and its rungs for looser bounds. The kernels that
-//! round correctly, and those for the 16-bit formats, follow from these.
+//! round correctly, and those for the 16-bit formats, follow from these. The module `double` has the
+//! f64 kernels, which take the same formulas further where they can.
 
 mod acos;
 mod acosh;
@@ -14,6 +15,7 @@ mod cbrt;
 mod cos;
 mod cosh;
 mod derived;
+mod double;
 mod erf;
 mod erfc;
 mod exp;
@@ -42,6 +44,7 @@ mod tanh;
 
 use crate::graph::Value;
 use crate::{Format, Interval, Operation};
+pub use double::Plan;
 pub(crate) use method::{Formula, Grade, Method};
 pub use rung::{Build, Rung};
 
@@ -82,10 +85,11 @@ pub const RECIPES: &[&Recipe] = &[
 ];
 
 /// The formats that have kernels.
-pub const FORMATS: [Format; 3] = [Format::F32, Format::F16, Format::Bf16];
+pub const FORMATS: [Format; 4] = [Format::F32, Format::F16, Format::Bf16, Format::F64];
 
 /// The goal of the rungs for the `low` preset.
 pub(crate) const LOW: f64 = 4096.0;
+pub(crate) const DOUBLE_LOW: f64 = crate::power_of_two(26);
 
 const EVERY_VALUE: Interval = Interval::within(f64::INFINITY);
 const NOT_NEGATIVE: Interval = Interval::new(0.0, f64::INFINITY);
@@ -104,8 +108,8 @@ pub struct Recipe {
     method: Method,
     /// The f32 rungs for bounds looser than correct rounding.
     ladder: fn(Method) -> Vec<Rung>,
-    /// The text of the committed [`crate::catalogue::Catalogue`].
-    pub catalogue: &'static str,
+    /// The text of the committed [`crate::catalogue::Catalogue`] for the formats up to f32.
+    catalogue: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,5 +122,13 @@ pub enum Symmetry {
 impl Recipe {
     pub fn of(operation: Operation) -> Option<&'static Self> {
         RECIPES.iter().copied().find(|recipe| recipe.operation == operation)
+    }
+
+    /// The text of the committed [`crate::catalogue::Catalogue`] that has the kernels of `format`.
+    pub fn catalogue(&self, format: Format) -> &'static str {
+        match format {
+            Format::F64 => double::Method::of(self.operation).map_or("", |method| method.catalogue),
+            _ => self.catalogue,
+        }
     }
 }

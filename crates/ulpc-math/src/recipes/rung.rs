@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Plan;
 use crate::graph::{Arithmetic, Form, Value};
 use crate::{Format, Interval};
 
@@ -12,6 +13,8 @@ type Steps<T> = dyn for<'g> Fn(Value<'g, f32>) -> Option<Value<'g, T>>;
 pub enum Build {
     Narrow(Rc<Steps<f32>>),
     Wide(Rc<Steps<f64>>),
+    /// From f64 arguments.
+    Double(Plan),
 }
 
 /// It gives two kernels: a bare core and a guarded form.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_4, FRAC_PI_8};
 
-use super::{EVERY_VALUE, Grade, Method, Recipe, Symmetry};
+use super::{EVERY_VALUE, Grade, Method, Recipe, Symmetry, double};
 use crate::graph::{Float, Value};
 use crate::parts::polynomial::horner;
 use crate::parts::reduction::{nearest_whole, subtract_in_two_words, subtract_multiple};
@@ -34,19 +34,21 @@ pub const RECIPE: Recipe = Recipe {
 const LIMIT: f64 = 4096.0;
 
 /// A rational function, which turns over for an odd `k` at no cost.
-fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
+pub(super) fn formula<T: Float>(x: Value<T>, grade: Grade) -> Option<Value<T>> {
     let parts: &[u32] = match (grade, x.is_fused()) {
         (Grade::Low, true) => &[24, 24],
         (Grade::Low, false) => &[12, 12, 24],
         (Grade::Medium, true) => &[24, 24, 24],
         (Grade::Medium, false) => &[12, 12, 12, 24],
+        (Grade::DoubleLow | Grade::DoubleMedium, fused) => double::parts_of_pi(grade, fused),
         _ => &[40, 53],
     };
     let k = nearest_whole(x, FRAC_2_PI, 0);
     let quarter = x.graph.split(Real::Pi / 2.0, parts, PartRounding::TowardZero)?;
     let r = subtract_multiple(x, k.value, &quarter);
 
-    let (terms, degree) = grade.pick([(2, 1), (2, 2), (0, 0), (3, 2), (3, 2), (0, 0)]);
+    let (terms, degree) =
+        grade.pick([(2, 1), (2, 2), (0, 0), (3, 2), (3, 2), (0, 0), (3, 2), (4, 3)]);
     let tangent = Approximation::odd(Real::X.apply(Operation::Tan), FRAC_PI_4 * OVERSHOOT, terms);
     let tangent = tangent.starting_with([1.0]).over_degree(degree);
     let rows = x.graph.request(Request::Approximation(tangent, T::FORMAT))?;

@@ -6,9 +6,9 @@ use super::exact::check_modifiers;
 use super::{Choice, Implementation, Need, Selector};
 use crate::catalogue::Evidence;
 use crate::contract::{CORRECTLY_ROUNDED, Contract, Rounding};
-use crate::graph::Vendor;
 use crate::kernel::Kernel;
 use crate::library::{Entry, Library};
+use crate::recipes::Recipe;
 use crate::{Capabilities, Format, Operation};
 
 impl<'k> Selector<'_, 'k> {
@@ -26,35 +26,14 @@ impl<'k> Selector<'_, 'k> {
             return Ok(Choice { reason: declined, ..choice });
         }
 
-        let cause = if !self.kernels_for(operation, format).is_empty() {
-            "no kernel that would serve has a certificate for its graph; run `make certify`".into()
-        } else if operation.is_activation() || contract.rounding != Rounding::Nearest {
-            format!(
-                "there is no {format} {operation} kernel yet (`ulpc list` shows those there are)"
-            )
-        } else {
-            let remedy = match self.target.gpu {
-                Some(_) if self.library.is_some() || contract.reproducible => "",
-                Some(Vendor::Nvidia) => "; `--math-lib libdevice` has the function",
-                Some(Vendor::Amd) => "; `--math-lib ocml` has the function",
-                None if contract.reproducible => {
-                    "; with no bound and without `reproducible`, the call stays with the C library"
-                }
-                None if contract.asked_at.is_some() => {
-                    "; with no bound, or one that names other functions only, as in `--max-error exp,log=4`, \
-                     the call stays with the C library"
-                }
-                None => {
-                    return Ok(Choice::c_library(
-                        format,
-                        &declined
-                            .map_or("no kernel yet".into(), |d| format!("no kernel yet, and {d}")),
-                    ));
-                }
-            };
-            format!(
-                "there is no {format} {operation} kernel yet (`ulpc list` shows those there are){remedy}"
-            )
+        let cause = match self.kernels_for(operation, format).is_empty() {
+            true => format!(
+                "there is no {format} {operation} kernel (`ulpc list` shows those there are)"
+            ),
+            false => {
+                "no kernel that would serve has a certificate for its graph; run `make certify`"
+                    .into()
+            }
         };
         Err(declined.map_or(cause.clone(), |declined| format!("{declined}; and {cause}")))
     }
@@ -203,9 +182,9 @@ impl<'k> Choice<'k> {
         let certificate = kernel.certificate.as_ref()?;
         Some(Self {
             implementation: Implementation::Kernel(kernel),
-            format: Format::F32,
+            format: kernel.argument_format(),
             bound: Some(certificate.bound),
-            absolute_bound: contract.max_abs_error.map(|_| certificate.absolute_bound),
+            absolute_bound: contract.max_abs_error.and(absolute_bound(kernel)),
             evidence: Some(certificate.evidence),
             reason: None,
         })
@@ -237,6 +216,18 @@ fn widened(Need { format, contract, .. }: Need) -> Option<Contract> {
     })
 }
 
+/// What a sample shows of the absolute error is no bound, but a function's range may give one.
+fn absolute_bound(kernel: &Kernel) -> Option<f64> {
+    let (certificate, range) = (kernel.certificate.as_ref()?, Recipe::of(kernel.operation)?.range);
+    let largest = range.high.max(-range.low);
+    match certificate.evidence {
+        Evidence::Sampled => {
+            largest.is_finite().then(|| certificate.bound * kernel.format.ulp(largest))
+        }
+        _ => certificate.absolute_bound,
+    }
+}
+
 fn meets(kernel: &Kernel, contract: &Contract) -> bool {
     let Some(certificate) = &kernel.certificate else { return false };
     // Flushing concerns f32 alone, but would reach a bf16 that is held in one.
@@ -244,6 +235,7 @@ fn meets(kernel: &Kernel, contract: &Contract) -> bool {
     let would_flush = flushes && kernel.format != Format::F32 && kernel.may_flush();
     // A directed kernel sends every exact result down the rare path, which its cost leaves out.
     let rounds = match contract.rounding {
+        direction if kernel.format == Format::F64 => direction == kernel.rounding,
         Rounding::Nearest => !kernel.directed || flushes && kernel.format == Format::Bf16,
         _ => kernel.directed,
     };
@@ -252,9 +244,9 @@ fn meets(kernel: &Kernel, contract: &Contract) -> bool {
         (Some(valid), Some(wanted)) => wanted.iter().all(|&interval| valid.covers(interval)),
         (Some(_), None) => false,
     };
-    // What a sample shows of the absolute error is no bound.
-    let within_absolute = certificate.evidence != Evidence::Sampled
-        && contract.max_abs_error.is_some_and(|e| certificate.absolute_bound <= e);
+    let within_absolute = absolute_bound(kernel)
+        .zip(contract.max_abs_error)
+        .is_some_and(|(own, allowed)| own <= allowed);
     covered
         && rounds
         && !would_flush

@@ -1,7 +1,7 @@
 //! Choosing what implements an operation under a contract.
 //!
-//! In order: the preferred library, an approximate GPU instruction, the cheapest built-in kernel
-//! or exact routine, and last, on a CPU and with no bound asked for, the C library.
+//! In order: the preferred library, an approximate GPU instruction, and the cheapest built-in kernel
+//! or exact routine. Only the C library serves where errno or the status flags are in use.
 
 mod exact;
 mod function;
@@ -78,7 +78,7 @@ impl<'k> Choice<'k> {
         Self { implementation, format, bound, absolute_bound: None, evidence, reason: None }
     }
 
-    fn c_library(format: Format, reason: &str) -> Self {
+    pub fn c_library(format: Format, reason: &str) -> Self {
         Self {
             bound: None,
             evidence: None,

@@ -2,6 +2,7 @@
 
 mod linear;
 mod pieces;
+mod polynomials;
 mod problem;
 mod remez;
 mod search;
@@ -13,8 +14,12 @@ use ulpc_math::catalogue::{Constants, HexRow};
 use ulpc_math::real::Real;
 use ulpc_math::request::{Approximation, PartRounding, Request, Rows};
 
+use crate::double::budget::Budget;
 use crate::exact;
 use problem::Problem;
+
+/// A wider rounding test costs next to nothing, and covers a peak that the search just missed.
+const THRESHOLD_MARGIN: f64 = 1.25;
 
 /// Constants, and the largest error that they leave.
 struct Fitted {
@@ -42,6 +47,18 @@ pub fn answer(request: &Request) -> Constants {
         }
         Request::Approximation(approximation, format) => approximate(approximation, *format),
         Request::Pieces { value, ends, terms } => pieces::fit(value, ends, *terms),
+        Request::Words { value, points, words } => {
+            points.clone().map(|point| polynomials::words(value, point, *words)).collect()
+        }
+        Request::Polynomials { value, cut, words } => polynomials::fit(value, *cut, words),
+        Request::Budget(pass) => {
+            let budget = Budget::of_common_path(pass);
+            // Eight bits, rounded up, so that another version of MPFR gives the same graph.
+            let short = |share: f64| Float::with_val_round(8, share, Round::Up).0.to_f64();
+            let shares = [THRESHOLD_MARGIN * budget.whole(), budget.approximation, budget.rounding]
+                .map(short);
+            Fitted { rows: vec![shares.into()], error: shares[0] }
+        }
     };
     Constants {
         request: request.to_string(),

@@ -6,6 +6,8 @@ mod subjects;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use rand::SeedableRng;
+use rand::rngs::SmallRng;
 use rayon::prelude::*;
 use ulpc_gpu_check::manifest::{self, Check, Manifest, RUN, digest_share};
 use ulpc_llvm::{HostKernel, OutputForm, Target};
@@ -13,6 +15,7 @@ use ulpc_math::graph::Graph;
 use ulpc_math::kernel::Kernel;
 use ulpc_math::{Format, Operation};
 
+use crate::double::inputs::{DRAWS, codes};
 use crate::routines::{Runner, cases};
 use subjects::{Subject, exact_operations, functions};
 
@@ -56,21 +59,25 @@ impl Preparation<'_> {
         };
         let (ptx, row) = kernels::lowered(subject, OutputForm::Ptx)?;
         std::fs::write(self.folder.join(format!("{name}.ptx")), ptx)?;
-        let mut sample = Vec::new();
-        cases::fill(&subject.like, 0, SAMPLE, &mut sample);
-        let samples = sample
-            .iter()
-            .zip(0..)
-            .map(|(words, index)| write(format!("{name}.argument{index}"), words));
-
         let function = subject
             .builtin
             .parse::<Operation>()
             .ok()
             .filter(|operation| !operation.is_arithmetic());
+        let (format, mut sample) = (subject.like.signature().1, Vec::new());
+        match function.filter(|_| format == Format::F64) {
+            Some(function) => sample = wide_sample(function),
+            None => cases::fill(&subject.like, 0, SAMPLE, &mut sample),
+        }
+        let samples = sample
+            .iter()
+            .zip(0..)
+            .map(|(words, index)| write(format!("{name}.argument{index}"), words));
         let kernel = function.and_then(|f| {
-            Kernel::built_in(f, Format::F32).iter().find(|kernel| kernel.name == row.implementation)
+            Kernel::built_in(f, format).iter().find(|kernel| kernel.name == row.implementation)
         });
+        // Only f32 has a reference that needs no MPFR.
+        let judged = function.filter(|_| format == Format::F32);
         let graph = match function {
             Some(_) => kernel
                 .map(|kernel| kernel.graph.clone())
@@ -87,15 +94,25 @@ impl Preparation<'_> {
             implementation: row.implementation,
             generation: subject.target.trim_matches(|c: char| !c.is_ascii_digit()).parse()?,
             only_that_generation: subject.target.ends_with('a'),
-            format: subject.like.signature().1.to_string(),
+            format: format.to_string(),
+            is_function: function.is_some(),
             samples: samples.collect::<Result<_, _>>()?,
-            accuracy: function.map(|function| function.to_string()).zip(row.bound),
+            accuracy: judged.map(|function| function.to_string()).zip(row.bound),
             has_results: graph.is_some(),
             digests: graph
-                .filter(|_| self.digests && function.is_some_and(|f| f.arity() == 1))
+                .filter(|_| self.digests && judged.is_some_and(|f| f.arity() == 1))
                 .map_or(Ok(Vec::new()), |graph| digests(&graph))?,
         })
     }
+}
+
+fn wide_sample(function: Operation) -> Vec<Vec<u64>> {
+    let mut random = SmallRng::seed_from_u64(1);
+    let draws = DRAWS.iter().cycle().take(SAMPLE);
+    let inputs = Vec::from_iter(draws.map(|draw| codes(function, draw(function, &mut random))));
+    (0..function.arity())
+        .map(|position| inputs.iter().map(|input| input[position]).collect())
+        .collect()
 }
 
 fn digests(graph: &Graph) -> Result<Vec<u64>> {

@@ -41,10 +41,10 @@ fn calculation(
     })
 }
 
-/// Each function at each preset, at CUDA's own bound, and from libdevice.
+/// Each function in f32 and f64 at each preset, at CUDA's own bound, and from libdevice.
 pub fn functions() -> Vec<Subject> {
-    let subject = |function: Operation, bound: &str| Subject {
-        name: format!("{function}.{bound}"),
+    let subject = |function: Operation, format: Format, bound: &str| Subject {
+        name: format!("{function}.{}{bound}", if format == Format::F64 { "f64." } else { "" }),
         builtin: function.to_string(),
         like: calculation(
             match function {
@@ -52,7 +52,7 @@ pub fn functions() -> Vec<Subject> {
                 _ if function.arity() == 2 => Operation::Div,
                 _ => Operation::Sqrt,
             },
-            Format::F32,
+            format,
             Rounding::Nearest,
             &[],
         ),
@@ -62,9 +62,11 @@ pub fn functions() -> Vec<Subject> {
     };
     RECIPES
         .iter()
-        .flat_map(|recipe| {
+        .flat_map(|recipe| [Format::F32, Format::F64].map(|format| (recipe, format)))
+        .filter(|(recipe, format)| !recipe.rungs(*format).is_empty())
+        .flat_map(|(recipe, format)| {
             ["correct", "high", "cuda", "low", "libdevice"]
-                .map(|bound| subject(recipe.operation, bound))
+                .map(|bound| subject(recipe.operation, format, bound))
         })
         .collect()
 }

@@ -5,28 +5,40 @@ use rand::{Rng, SeedableRng};
 use ulpc_math::contract::Rounding;
 use ulpc_math::{Format, Operation};
 use ulpc_verify::exact;
-use ulpc_verify::judge::same;
 
 /// A multiple of every vector length in the tests, and not of any whole unrolled loop's step.
 const COUNT: usize = 3 * 5 * 7 * 16;
 
 /// Edges, everyday values and any bit pattern, shuffled so that each has all kinds of neighbour.
-pub fn inputs(seed: u64) -> Vec<f32> {
-    let special = [0.0, 0.5, 1.0, 2.0, 3.0, f32::INFINITY, f32::NAN, f32::MAX, f32::MIN_POSITIVE];
-    let ends = [1e-45, 1e-40, 88.72283, 88.72284, 87.5, 103.9, 104.0, 4096.0, 4.0, 9.5];
-    let edges = [&special[..], &ends, &[9.424778, 252.89821]].concat();
+pub fn mixed(seed: u64, ends: &[f64], any: fn(&mut SmallRng) -> f64) -> impl Iterator<Item = f64> {
+    let edges = [&[0.0, 0.5, 1.0, 2.0, 3.0, f64::INFINITY, f64::NAN], ends].concat();
     let mut random = SmallRng::seed_from_u64(seed);
-    let draw = |_| {
+    (0..COUNT).map(move |_| {
         let magnitude = match random.random_range(0..8) {
             0 => edges[random.random_range(0..edges.len())],
-            1 => f32::from_bits(random.random()),
+            1 => any(&mut random),
             2 => random.random_range(0.0..1.0),
             3..5 => random.random_range(0.0..4.0),
             _ => random.random_range(0.0..110.0),
         };
         if random.random() { magnitude } else { -magnitude }
-    };
-    (0..COUNT).map(draw).collect()
+    })
+}
+
+pub fn inputs(seed: u64) -> Vec<f32> {
+    let limits = [f32::MAX, f32::MIN_POSITIVE].map(f64::from);
+    let ends = [
+        1e-45, 1e-40, 88.72283, 88.72284, 87.5, 103.9, 104.0, 4096.0, 4.0, 9.5, 9.424778, 252.89821,
+    ];
+    mixed(seed, &[&limits[..], &ends].concat(), |random| f32::from_bits(random.random()).into())
+        .map(|x| x as f32)
+        .collect()
+}
+
+/// Equal bits, or both NaN.
+pub fn same(a: impl Into<f64>, b: impl Into<f64>) -> bool {
+    let (a, b) = (a.into(), b.into());
+    a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
 }
 
 /// A function under a contract.
@@ -45,13 +57,14 @@ impl Cell {
 
     /// Judges a result for each input. A second argument is the next input, or 0 at the end.
     #[track_caller]
-    pub fn assert_meets(self, inputs: &[f32], results: &[f32], context: &str) {
+    pub fn assert_meets<T: Copy + Into<f64>>(self, inputs: &[T], results: &[T], context: &str) {
         let Self { operation, format, bound, rounding } = self;
         assert_eq!(inputs.len(), results.len());
-        for ((&x, &y), &result) in inputs.iter().zip(inputs[1..].iter().chain(&[0.0])).zip(results)
-        {
-            let y = if operation == Operation::Powi { f64::from(y as i32) } else { y.into() };
-            let exact = exact::of(operation, [x.into(), y]);
+        let [inputs, results] =
+            [inputs, results].map(|all| Vec::<f64>::from_iter(all.iter().map(|&x| x.into())));
+        for ((&x, &y), result) in inputs.iter().zip(inputs[1..].iter().chain(&[0.0])).zip(results) {
+            let y = if operation == Operation::Powi { f64::from(y as i32) } else { y };
+            let exact = exact::of(operation, [x, y]);
             let right = exact::rounded(&exact, format, rounding).to_f64();
             let stops_short = exact.is_finite()
                 && [Rounding::Zero, if right < 0.0 { Rounding::Up } else { Rounding::Down }]
@@ -59,7 +72,7 @@ impl Cell {
             let right = match right.abs() > format.largest() {
                 true => if stops_short { format.largest() } else { f64::INFINITY }.copysign(right),
                 false => right,
-            } as f32;
+            };
             let allowed = bound * format.ulp(exact.to_f64());
             let close = bound > 0.5 && right.is_finite() && (exact - result).abs() <= allowed;
             assert!(

@@ -1,19 +1,21 @@
 //! Fits and certifies the kernels, and writes the catalogue.
 
+mod trial;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
-use ulpc_llvm::{HostKernel, Target};
-use ulpc_math::catalogue::Catalogue;
-use ulpc_math::kernel::Kernel;
-use ulpc_math::recipes::{FORMATS, RECIPES, Recipe};
+use trial::Trial;
+use ulpc_llvm::Target;
+use ulpc_math::catalogue::{Catalogue, SHARING_A_FILE};
+use ulpc_math::recipes::{RECIPES, Recipe};
 use ulpc_math::{Format, Operation};
-use ulpc_verify::certify::{Examination, bound, check, refit, spelt};
+use ulpc_verify::certify::{Examination, refit};
+use ulpc_verify::double;
 use ulpc_verify::inputs::read_hard_cases;
 use ulpc_verify::routines::{self, Effort};
 
@@ -59,16 +61,24 @@ impl Arguments {
         }
     }
 
-    fn formats(&self) -> impl Iterator<Item = Format> {
-        FORMATS.into_iter().filter(|format| self.types.is_empty() || self.types.contains(format))
+    /// Those of `formats` that were asked for.
+    fn wanted(&self, formats: &[Format]) -> Vec<Format> {
+        let is_wanted = |format: &Format| self.types.is_empty() || self.types.contains(format);
+        formats.iter().copied().filter(is_wanted).collect()
     }
 
     fn hard_cases(&self, recipe: &Recipe, format: Format) -> Result<Vec<[f64; 2]>> {
-        let folder = self
-            .hard_cases
-            .as_ref()
-            .filter(|_| (recipe.operation.arity(), format) == (2, Format::F32));
-        folder.map_or(Ok(Vec::new()), |folder| read_hard_cases(folder, recipe.operation))
+        let is_sampled =
+            format == Format::F64 || (recipe.operation.arity(), format) == (2, Format::F32);
+        let Some(folder) = self.hard_cases.as_ref().filter(|_| is_sampled) else {
+            return Ok(Vec::new());
+        };
+        let mut inputs = read_hard_cases(folder, recipe.operation, format)?;
+        // The sweep of f32 pairs mirrors every input itself.
+        if (recipe.operation.arity(), format) == (2, Format::F64) {
+            inputs = inputs.into_iter().flat_map(|[x, y]| [[x, y], [-x, y]]).collect();
+        }
+        Ok(inputs)
     }
 }
 
@@ -81,24 +91,45 @@ fn main() -> Result<()> {
     let progress = ProgressBar::no_length().with_style(style);
 
     let mut failures = Vec::new();
-    for recipe in arguments.recipes()? {
-        let path = arguments.catalogue.join(format!("{}.toml", recipe.operation));
+    let folders = [("", SHARING_A_FILE[0]), ("f64", SHARING_A_FILE[1])];
+    let files =
+        arguments.recipes()?.into_iter().flat_map(|recipe| folders.map(|folder| (recipe, folder)));
+    for (recipe, (folder, formats)) in files {
+        let wanted = arguments.wanted(formats);
+        if wanted.iter().all(|&format| recipe.rungs(format).is_empty()) {
+            continue;
+        }
+        let path = arguments.catalogue.join(folder).join(format!("{}.toml", recipe.operation));
         let text = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
         let mut catalogue = Catalogue::parse(&text).with_context(|| path.display().to_string())?;
         if arguments.again && arguments.trial.is_none() {
             catalogue.certificates.clear();
         }
-        catalogue = refit(recipe, &catalogue);
+        catalogue = refit(recipe, formats, &catalogue);
         save(&path, &catalogue.to_string())?;
         if let Some(stride) = arguments.trial {
-            println!("{}", trial(recipe, &catalogue, stride, &arguments, &progress)?);
+            let trial = Trial {
+                recipe,
+                catalogue: &catalogue,
+                stride,
+                arguments: &arguments,
+                progress: &progress,
+            };
+            println!("{}", trial.run(&wanted)?);
             continue;
         }
-        for format in arguments.formats() {
+        for format in wanted {
             let (started, hard_cases) = (Instant::now(), arguments.hard_cases(recipe, format)?);
-            let mut examination = Examination::new(recipe, format, 1, &progress);
-            examination.inputs.hard_cases = &hard_cases;
-            let failed = examination.certify(&mut catalogue)?;
+            let (hard_cases, progress) = (&hard_cases[..], &progress);
+            let failed = if format == Format::F64 {
+                let effort = double::Effort::FULL;
+                double::Examination { recipe, effort, hard_cases, progress }
+                    .certify(&mut catalogue)?
+            } else {
+                let mut examination = Examination::new(recipe, format, 1, progress);
+                examination.inputs.hard_cases = hard_cases;
+                examination.certify(&mut catalogue)?
+            };
             save(&path, &catalogue.to_string())?;
             let (operation, seconds) = (recipe.operation, started.elapsed().as_secs());
             let outcome = if failed.is_empty() { "certified".into() } else { failed.join("\n") };
@@ -106,7 +137,7 @@ fn main() -> Result<()> {
             failures.extend(failed);
         }
     }
-    if arguments.functions.is_empty() && arguments.trial.is_none() {
+    if arguments.functions.is_empty() && arguments.types.is_empty() && arguments.trial.is_none() {
         certify_routines(&arguments, &progress)?;
     }
     progress.finish_and_clear();
@@ -145,65 +176,4 @@ fn save(path: &Path, text: &str) -> Result<()> {
         file.persist(path)?;
     }
     Ok(())
-}
-
-fn trial(
-    recipe: &Recipe,
-    catalogue: &Catalogue,
-    stride: u32,
-    arguments: &Arguments,
-    progress: &ProgressBar,
-) -> Result<Table> {
-    ensure!(stride.is_power_of_two() && stride <= 1 << 19, "N must be a power of two up to 2^19");
-    let targets =
-        arguments.time_on.iter().map(|name| Target::named(name)).collect::<Result<Vec<_>, _>>()?;
-    let mut judged = Vec::new();
-    for format in arguments.formats() {
-        let mut kernels = Kernel::ladder(recipe, format, catalogue);
-        kernels.retain(|kernel| arguments.again || kernel.certificate.is_none());
-        let hard_cases = arguments.hard_cases(recipe, format)?;
-        let mut examination = Examination::new(recipe, format, stride, progress);
-        examination.inputs.hard_cases = &hard_cases;
-        let verdicts = examination.examine(&kernels)?;
-        judged.extend(kernels.into_iter().zip(verdicts));
-    }
-
-    let mut table = Table::new();
-    let times = arguments.time_on.iter().map(|name| format!("ns (cost) on {name}"));
-    let header = ["kernel", "ULP", "worst input"].map(String::from).into_iter().chain(times);
-    table.load_preset(presets::NOTHING).set_header(header.chain(["fault".into()]));
-    for (kernel, verdict) in &judged {
-        let mut row = vec![
-            kernel.name.clone(),
-            bound(verdict).to_string(),
-            spelt(kernel, verdict.worst.input),
-        ];
-        row.extend(targets.iter().map(|target| time(kernel, target).unwrap_or_default()));
-        row.extend(check(kernel, verdict).err().map(|cause| cause.to_string()));
-        table.add_row(row);
-    }
-    Ok(table)
-}
-
-/// Nanoseconds per element on arguments that every core accepts, beside the cost model's figure.
-fn time(kernel: &Kernel, target: &Target) -> Option<String> {
-    const LENGTH: usize = 2048;
-    const REPEATS: usize = 20;
-    #[repr(align(64))]
-    struct Aligned<T>([T; LENGTH]);
-    let code = HostKernel::compile(&kernel.graph, kernel.operation.arity(), target).ok()?;
-    let first = if kernel.operation == Operation::Acosh { 1.0 } else { 0.25 };
-    let inputs = Aligned(std::array::from_fn(|index| first + 0.7 * index as f32 / LENGTH as f32));
-    let exponents = Aligned([f32::from_bits(5); LENGTH]);
-    let second = if kernel.operation == Operation::Powi { &exponents } else { &inputs };
-    let columns = &[&inputs.0, &second.0][..kernel.operation.arity()];
-    let mut outputs = Aligned([0f64; LENGTH]);
-    let outputs = &mut outputs.0[..LENGTH * kernel.result_format().bits() as usize / 64];
-    let round = |_| {
-        let started = Instant::now();
-        (0..REPEATS).for_each(|_| code.vector.run(columns, outputs));
-        started.elapsed()
-    };
-    let nanoseconds = (0..100).map(round).min()?.as_nanos() as f64 / (LENGTH * REPEATS) as f64;
-    Some(format!("{nanoseconds:.3} ({:.1})", target.capabilities().cost(&kernel.graph)?))
 }

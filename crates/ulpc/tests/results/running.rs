@@ -1,11 +1,27 @@
 //! Compiling loops with the `ulpc` program, and running them: AArch64 under qemu.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
+use std::fmt::{LowerExp, Write};
+use std::marker::PhantomData;
 use std::path::Path;
 use std::process::Command;
 
+use bytemuck::Pod;
 use ulpc_llvm::{Target, llvm_tool};
+
+/// What the arrays hold.
+pub trait Element: Pod + Default + Into<f64> + LowerExp {
+    /// In C and in IR.
+    const NAME: &str;
+}
+
+impl Element for f32 {
+    const NAME: &str = "float";
+}
+
+impl Element for f64 {
+    const NAME: &str = "double";
+}
 
 /// The targets of each vector unit that this machine can run.
 pub fn targets() -> Vec<&'static str> {
@@ -16,18 +32,20 @@ pub fn targets() -> Vec<&'static str> {
 
 /// A module of loops over arrays.
 #[derive(Default)]
-pub struct Program {
+pub struct Program<T> {
+    element: PhantomData<T>,
     declarations: BTreeSet<String>,
     text: String,
     loops: usize,
 }
 
-impl Program {
+impl<T: Element> Program<T> {
     /// Adds a loop whose `body` computes `%y` from `%x` and the input after it, `%other`. In it,
     /// `TYPE` is `lanes` floats, and `INTEGERS` as many i32.
     pub fn add(&mut self, lanes: usize, body: &str) {
-        let ty = if lanes == 1 { "float".to_owned() } else { format!("<{lanes} x float>") };
-        let body = body.replace("TYPE", &ty).replace("INTEGERS", &ty.replace("float", "i32"));
+        let element = T::NAME;
+        let ty = if lanes == 1 { element.to_owned() } else { format!("<{lanes} x {element}>") };
+        let body = body.replace("TYPE", &ty).replace("INTEGERS", &ty.replace(element, "i32"));
         for (head, rest) in body.lines().filter_map(|line| line.split_once(" @llvm.fpbuiltin.")) {
             let (name, arguments) = rest.split_once('(').unwrap();
             let types = arguments
@@ -47,12 +65,12 @@ impl Program {
                br label %loop
              loop:
                %i = phi i64 [ 0, %entry ], [ %next, %loop ]
-               %from = getelementptr float, ptr %in, i64 %i
+               %from = getelementptr {element}, ptr %in, i64 %i
                %x = load {ty}, ptr %from, align 4
-               %after = getelementptr float, ptr %from, i64 1
+               %after = getelementptr {element}, ptr %from, i64 1
                %other = load {ty}, ptr %after, align 4
                {}
-               %to = getelementptr float, ptr %out, i64 %i
+               %to = getelementptr {element}, ptr %out, i64 %i
                store {ty} %y, ptr %to, align 4
                %next = add nuw i64 %i, {lanes}
                %more = icmp ult i64 %next, %n
@@ -66,7 +84,7 @@ impl Program {
     }
 
     /// Each loop's results.
-    pub fn run(&self, target: &str, flags: &[&str], inputs: &[f32]) -> Vec<Vec<f32>> {
+    pub fn run(&self, target: &str, flags: &[&str], inputs: &[T]) -> Vec<Vec<T>> {
         self.run_through(target, flags, &[], inputs)
     }
 
@@ -76,8 +94,8 @@ impl Program {
         target: &str,
         flags: &[&str],
         clang_flags: &[&str],
-        inputs: &[f32],
-    ) -> Vec<Vec<f32>> {
+        inputs: &[T],
+    ) -> Vec<Vec<T>> {
         let folder = tempfile::tempdir().unwrap();
         let file = |name: &str| folder.path().join(name);
         let table: String = (0..self.loops).map(|index| format!("ptr @loop{index}, ")).collect();
@@ -88,8 +106,7 @@ impl Program {
         );
         std::fs::write(file("loops.ll"), module + &String::from_iter(self.declarations.clone()))
             .unwrap();
-        std::fs::write(file("inputs"), Vec::from_iter(inputs.iter().flat_map(|x| x.to_le_bytes())))
-            .unwrap();
+        std::fs::write(file("inputs"), bytemuck::cast_slice(inputs)).unwrap();
 
         let compiled = file(if clang_flags.is_empty() { "loops.o" } else { "compiled.ll" });
         let mut ulpc = Command::new(env!("CARGO_BIN_EXE_ulpc"));
@@ -113,6 +130,7 @@ impl Program {
         output_of(
             clang
                 .args(clang_flags)
+                .arg(format!("-DELEMENT={}", T::NAME))
                 .arg("-fuse-ld=lld")
                 .args([driver, compiled])
                 .arg("-o")
@@ -120,10 +138,9 @@ impl Program {
         );
 
         let bytes = output_of(program.stdin(std::fs::File::open(file("inputs")).unwrap()));
-        let floats: Vec<f32> =
-            bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        let floats: Vec<T> = bytemuck::pod_collect_to_vec(&bytes);
         assert_eq!(floats.len(), self.loops * inputs.len());
-        floats.chunks(inputs.len()).map(<[f32]>::to_vec).collect()
+        floats.chunks(inputs.len()).map(<[T]>::to_vec).collect()
     }
 }
 

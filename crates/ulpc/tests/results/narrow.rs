@@ -1,18 +1,13 @@
-//! Compiled programs, run and compared with MPFR and with each other.
+//! f32 and the 16-bit formats.
 
-#[path = "support/judging.rs"]
-mod judging;
-#[path = "support/running.rs"]
-mod running;
-
-use hexfloat2::HexFloat;
-use judging::{Cell, inputs};
-use running::{Program, targets};
 use ulpc_math::contract::Rounding;
-use ulpc_math::recipes::{FORMATS, RECIPES};
+use ulpc_math::recipes::RECIPES;
 use ulpc_math::{Format, Operation};
 use ulpc_verify::grid::Grid;
-use ulpc_verify::judge::same;
+
+use crate::cells::{assert_all_meet, assert_same, call, program};
+use crate::judging::{Cell, inputs};
+use crate::running::{Program, targets};
 
 const BOUNDS: [f64; 4] = [0.5, 1.0, 4.0, 4096.0];
 
@@ -32,51 +27,6 @@ fn some_cells(turn: usize) -> Vec<Cell> {
     RECIPES.iter().zip(turn..).map(cell).collect()
 }
 
-/// Statements that leave the cell's result for these arguments in `result`.
-fn call(cell: Cell, result: &str, [x, y]: [&str; 2]) -> String {
-    let Cell { operation, format, bound, rounding } = cell;
-    let (ty, narrow, widen) = match format {
-        Format::F32 => ("TYPE", "bitcast", "bitcast"),
-        _ => (if format == Format::F16 { "half" } else { "bfloat" }, "fptrunc", "fpext"),
-    };
-    let second = match operation {
-        Operation::Powi => format!(", INTEGERS {result}.whole"),
-        _ if operation.arity() == 2 => format!(", {ty} {result}.second"),
-        _ => String::new(),
-    };
-    format!(
-        "{result}.first = {narrow} TYPE {x} to {ty}
-         {result}.second = {narrow} TYPE {y} to {ty}
-         {result}.whole = call INTEGERS @llvm.fptosi.sat(TYPE {y})
-         {result}.own = call {ty} @llvm.fpbuiltin.{operation}.{format}({ty} {result}.first{second}) \
-           \"fp-max-error\"=\"{bound}\" \"fp-rounding-mode\"=\"{rounding}\"
-         {result} = {widen} {ty} {result}.own to TYPE"
-    )
-}
-
-/// A loop for each cell.
-fn program(cells: &[Cell], lanes: usize) -> Program {
-    let mut program = Program::default();
-    cells.iter().for_each(|&cell| program.add(lanes, &call(cell, "%y", ["%x", "%other"])));
-    program
-}
-
-#[track_caller]
-fn assert_all_meet(cells: &[Cell], target: &str, inputs: &[f32]) {
-    for (cell, results) in cells.iter().zip(program(cells, 1).run(target, &[], inputs)) {
-        cell.assert_meets(inputs, &results, target);
-    }
-}
-
-#[track_caller]
-fn assert_same(expected: &[Vec<f32>], found: &[Vec<f32>], inputs: &[f32], context: &str) {
-    for (index, (expected, found)) in expected.iter().zip(found).enumerate() {
-        for ((x, &a), &b) in inputs.iter().zip(expected).zip(found) {
-            assert!(same(a, b), "{context}: loop {index} on {x:e} gave {b:e}, not {a:e}");
-        }
-    }
-}
-
 #[test]
 fn scalar_loops_meet_their_contracts_on_every_target() {
     for (target, turn) in targets().into_iter().zip(0..) {
@@ -90,7 +40,7 @@ fn scalar_loops_meet_their_contracts_on_every_target() {
 #[test]
 fn every_format_rounds_correctly_in_every_direction() {
     let directions = [Rounding::Up, Rounding::Down, Rounding::Zero, Rounding::Nearest];
-    for (format, seed) in FORMATS.into_iter().zip(50..) {
+    for (format, seed) in [Format::F32, Format::F16, Format::Bf16].into_iter().zip(50..) {
         let inputs =
             Grid::new(format).nearest(&Vec::from_iter(inputs(seed).into_iter().map(f64::from)));
         // One kernel serves a function's three directions, so each target tries one of them.
@@ -173,7 +123,7 @@ fn folded_constants_agree_with_the_code() {
     for &cell in &cells {
         literals.windows(2).for_each(|pair| folded.add(1, &call(cell, "%y", [&pair[0], &pair[1]])));
     }
-    let found: Vec<f32> = folded.run("native", &[], &[0.0]).concat();
+    let found: Vec<f32> = folded.run("native", &[], &[0f32]).concat();
     let found: Vec<Vec<f32>> = found.chunks(constants.len() - 1).map(<[f32]>::to_vec).collect();
     assert_same(&program(&cells, 1).run("native", &[], &constants), &found, &constants, "folded");
 }
@@ -219,30 +169,4 @@ fn a_later_compiler_cannot_fuse_inside_a_kernel() {
         &inputs,
     );
     assert_same(&expected, &found, &inputs, "-ffp-contract=fast");
-}
-
-#[test]
-fn reported_inputs_are_right_at_every_bound() {
-    let lines = include_str!("reported-inputs.txt").lines().filter(|line| !line.starts_with('#'));
-    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(' '))));
-    let number = |text: &&str| *text.parse::<HexFloat<f64>>().unwrap() as f32;
-    for rows in rows.chunk_by(|a, b| a[..2] == b[..2]) {
-        let (operation, format) =
-            (rows[0][0].parse::<Operation>().unwrap(), rows[0][1].parse().unwrap());
-        let cells = BOUNDS.map(|bound| Cell { format, ..Cell::new(operation, bound) });
-        // Often enough to pass through the vector loop and its remainder.
-        let inputs = Vec::from_iter(rows.iter().flat_map(|row| &row[3..]).map(number)).repeat(70);
-        for target in ["x86-64", "native"] {
-            let results = program(&cells, 1).run(target, &[], &inputs);
-            cells
-                .iter()
-                .zip(&results)
-                .for_each(|(cell, results)| cell.assert_meets(&inputs, results, target));
-            for (row, result) in
-                rows.iter().cycle().zip(results[0].iter().step_by(operation.arity()))
-            {
-                assert!(same(*result, number(&row[2])), "{target}: {row:?} gave {result:e}");
-            }
-        }
-    }
 }

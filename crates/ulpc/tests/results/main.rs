@@ -1,0 +1,9 @@
+//! Compiled programs, run and compared with MPFR and with each other.
+
+mod cells;
+mod double;
+#[path = "../support/judging.rs"]
+mod judging;
+mod narrow;
+mod reported;
+mod running;
