@@ -5,7 +5,7 @@ CERTIFY_PACKAGES := $(BUILD_PACKAGES) libmpfr-dev libmpc-dev
 # The benchmark's CORE-MATH crate binds its C through libclang.
 BENCH_PACKAGES := $(BUILD_PACKAGES) libclang-22-dev
 TEST_PACKAGES := $(CERTIFY_PACKAGES) $(BENCH_PACKAGES) llvm-22-tools mlir-22-tools clang-tidy-22 \
-	shellcheck qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
+	gcc python3 flake8 mypy shellcheck qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 ULPC := $(TARGET_DIR)/release/ulpc
@@ -15,12 +15,14 @@ LLVM_CONFIG ?= llvm-config-22
 
 build:
 	@scripts/install.sh $(BUILD_PACKAGES)
-	cargo build --locked --release --package ulpc
+	cargo build --locked --release --package ulpc --package ulpc-plugin
 
 demo: build
 	@examples/demo/run.sh $(ULPC) "$$($(LLVM_CONFIG) --bindir)/clang" $(TARGET_DIR)/demo
 
+# No test links the plugin, so `cargo test` would not build it.
 test: lint gpu-tools
+	cargo build --locked --workspace
 	cargo test --locked --workspace
 
 lint:
@@ -28,8 +30,11 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	shellcheck .ci/run scripts/*.sh examples/*/*.sh
-	clang-tidy-22 --quiet examples/*/*.c crates/*/tests/programs/*.c -- -Wall -Wextra
-	clang-tidy-22 --quiet crates/*/src/ffi/*.cpp -- -Wall -Wextra -std=c++17 \
+	flake8 examples/*/*.py
+	mypy --strict --cache-dir $(TARGET_DIR)/mypy examples/*/*.py
+	rustfmt --check --edition 2024 examples/rust/src/main.rs
+	clang-tidy-22 --quiet examples/demo/*.c crates/*/tests/programs/*.c -- -Wall -Wextra
+	clang-tidy-22 --quiet crates/*/src/ffi/*.cpp crates/*/src/*.cpp -- -DULPC_VERSION=\"\" -Wall -Wextra -std=c++17 \
 		-isystem "$$($(LLVM_CONFIG) --includedir)"
 
 # ARGS go to the program, as in: make certify ARGS="exp --trial"

@@ -11,12 +11,14 @@ fn llvm_config(option: &str) -> String {
 
 fn main() {
     println!("cargo::rerun-if-changed=src/ffi/shim.cpp");
+    println!("cargo::rerun-if-changed=src/ffi/source.cpp");
+    println!("cargo::metadata=includedir={}", llvm_config("--includedir"));
     println!("cargo::rustc-env=LLVM_BINDIR={}", llvm_config("--bindir"));
     cc::Build::new()
         .cpp(true)
         .std("c++17")
         .flag("-fno-rtti")
         .flag(format!("-isystem{}", llvm_config("--includedir")))
-        .file("src/ffi/shim.cpp")
+        .files(["src/ffi/shim.cpp", "src/ffi/source.cpp"])
         .compile("ulpc_shim");
 }

@@ -5,18 +5,21 @@ mod compiler;
 mod contestant;
 mod conversions;
 mod directed;
+mod doors;
 mod element;
 mod inputs;
 mod instructions;
 mod kernels;
+mod models;
 mod ours;
 mod peers;
 mod timing;
 mod variants;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 use comfy_table::{Table, presets};
 use ulpc_llvm::Target;
@@ -41,6 +44,10 @@ enum Section {
     Latency,
     /// Other directions, the 16-bit formats, the activations, and a sine beside a cosine
     Variants,
+    /// Whole loops of C through `ulpc cc`, beside GCC with libmvec
+    Models,
+    /// The arrays of `ulpc lib` and the slices of ulpc-rs, beside `ulpc compile`
+    Doors,
     /// The time and memory of `ulpc compile`
     Compiler,
     /// Instruction counts beside libdevice and OCML
@@ -56,7 +63,7 @@ struct Arguments {
     /// The folder that holds libsvml.so, libintlc.so.5, libsleef.so and python/
     #[arg(long)]
     peers: PathBuf,
-    /// The ulpc program, for the compiler section
+    /// The ulpc program, for the sections that run it
     #[arg(long)]
     ulpc: PathBuf,
     /// Draw speed against error into speed-f32.svg and speed-f64.svg here, for the last target
@@ -81,7 +88,8 @@ fn wanted<T: PartialEq>(only: &[T], item: T) -> bool {
 }
 
 fn main() -> Result<()> {
-    let arguments = Arguments::parse();
+    let mut arguments = Arguments::parse();
+    arguments.ulpc = std::path::absolute(&arguments.ulpc)?;
     ensure!(Target::named("x86-64-v3")?.runs_here(), "the benchmark needs an x86-64 CPU with AVX2");
     let functions: Vec<_> =
         FUNCTIONS.iter().filter(|f| wanted(&arguments.functions, f.operation)).collect();
@@ -102,11 +110,17 @@ fn main() -> Result<()> {
         if wanted(&arguments.sections, Section::Variants) {
             variants::run(set.target, &functions)?;
         }
+        if wanted(&arguments.sections, Section::Models) {
+            models::run(&arguments.ulpc, set.target)?;
+        }
         race::<f32>(set, &functions, &arguments)?;
         race::<f64>(set, &functions, &arguments)?;
     }
     if wanted(&arguments.sections, Section::Conversions) && !targets.is_empty() {
         conversions::run(&targets, &arguments.peers.join("python/bin/python"))?;
+    }
+    if let Some(target) = targets.last().filter(|_| wanted(&arguments.sections, Section::Doors)) {
+        doors::run(&arguments.ulpc, target)?;
     }
     if wanted(&arguments.sections, Section::Gpu) {
         instructions::run(&functions)?;
@@ -137,6 +151,16 @@ fn race<T: Element>(
         field.chart(&folder.join(format!("speed-{}.svg", T::FORMAT)))?;
     }
     sections.iter().for_each(|(_, run)| run(&field));
+    Ok(())
+}
+
+/// Runs `command` in `folder`.
+fn build(command: &mut Command, folder: &Path) -> Result<()> {
+    let status = command.current_dir(folder).status();
+    ensure!(
+        status.with_context(|| format!("cannot run {command:?}"))?.success(),
+        "{command:?} failed"
+    );
     Ok(())
 }
 

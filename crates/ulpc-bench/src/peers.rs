@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ulpc_llvm::llvm_tool;
 use ulpc_math::Operation;
 
@@ -139,11 +139,15 @@ pub fn build<T: Element>(
 fn compile(source: &str, target: &str) -> Result<Loaded> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("peers.c"), source)?;
-    let status = Command::new(llvm_tool("clang"))
-        .current_dir(&folder)
-        .args(["-O3", &format!("-march={target}"), "-fno-plt", "-fPIC", "-shared", "-fuse-ld=lld"])
-        .args(["peers.c", "-o", "peers.so", "-lm"])
-        .status()?;
-    ensure!(status.success(), "clang could not compile the peers' loops");
+    let mut clang = Command::new(llvm_tool("clang"));
+    clang.args([
+        "-O3",
+        &format!("-march={target}"),
+        "-fno-plt",
+        "-fPIC",
+        "-shared",
+        "-fuse-ld=lld",
+    ]);
+    crate::build(clang.args(["peers.c", "-o", "peers.so", "-lm"]), folder.path())?;
     Loaded::open(&folder.path().join("peers.so"), false)
 }

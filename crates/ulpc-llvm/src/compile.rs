@@ -64,6 +64,8 @@ pub struct Options {
     pub debug_info: bool,
     /// For C input.
     pub clang_arguments: Vec<OsString>,
+    /// Link a shared library with nothing else, not even the C library.
+    pub is_freestanding: bool,
 }
 
 impl Options {
@@ -79,6 +81,17 @@ impl Options {
             check_domains: false,
             debug_info: false,
             clang_arguments: Vec::new(),
+            is_freestanding: false,
+        }
+    }
+
+    pub(crate) fn check_library(&self, target: &Target) -> Result<(), String> {
+        match self.library.as_ref().filter(|library| library.target != Family::from(target.gpu())) {
+            Some(Library { name, target: family, .. }) => Err(format!(
+                "{name} is a library for {family} targets, and {} is not one",
+                target.cpu
+            )),
+            None => Ok(()),
         }
     }
 }
@@ -171,14 +184,7 @@ impl Job<'_> {
         let in_file = |cause: String| Error::at(self.name, cause);
         let target = Target::assign(module, self.requested).map_err(in_file)?;
         options.output.check(&target).map_err(in_file)?;
-        if let Some(library) =
-            options.library.as_ref().filter(|library| library.target != Family::from(target.gpu()))
-        {
-            return Err(in_file(format!(
-                "{} is a library for {} targets, and {} is not one",
-                library.name, library.target, target.cpu
-            )));
-        }
+        options.check_library(&target).map_err(in_file)?;
         let machine = target.machine(options.level).map_err(in_file)?;
         machine.adopt(module);
         if target.gpu() == Some(Vendor::Amd) {
@@ -193,13 +199,12 @@ impl Job<'_> {
             in_file(format!("this IR is not valid for {}: {cause}", target.cpu))
         })?;
 
-        let mut finder = Finder {
-            locator: Locator::new(self.name, self.text),
-            carried: self.scopes,
-            command_line: &options.contract,
-            gpu: target.gpu(),
-            warnings: Vec::new(),
-        };
+        let mut finder = Finder::new(
+            Locator::new(self.name, self.text),
+            self.scopes,
+            &options.contract,
+            &target,
+        );
         let findings = finder.find(module)?;
         if self.strips_debug_info {
             module.strip_debug_info();

@@ -59,7 +59,9 @@ pub fn lower<'m>(
                 ));
             }
             if is_reported(&site) {
-                report.extend(rows(&name, &site, &plan));
+                let rows = rows(&name, &site, &plan);
+                rows.iter().for_each(|row| site.instruction.remark(&row.to_string()));
+                report.extend(rows);
             }
             if options.check_domains {
                 rewriter.check_domain(&site);

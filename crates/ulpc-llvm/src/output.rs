@@ -86,7 +86,9 @@ fn shared_linker(module: &Module, target: &Target, options: &Options) -> Result<
     let mut command = clang(target);
     command.args(["-shared", "-fuse-ld=lld", "-Wl,--as-needed"]);
     // Another architecture's libraries may not be installed. The loader finds their symbols anyway.
-    if !Target::native().is_ok_and(|host| host.architecture == target.architecture) {
+    if options.is_freestanding
+        || !Target::native().is_ok_and(|host| host.architecture == target.architecture)
+    {
         command.arg("-nostdlib");
         return Ok(command);
     }

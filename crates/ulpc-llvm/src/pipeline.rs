@@ -41,7 +41,9 @@ pub fn run<'m>(
             machine.run_passes(module, &format!("thinlto-pre-link<O{}>", options.level))?;
             variants = vectorise::prepare(module, &mut placeholders, targets)?;
         }
-        module.keeping(&variants, || machine.run_passes(module, &pipeline))?;
+        let keeper = module.keep(&variants);
+        machine.run_passes(module, &pipeline)?;
+        module.release(&keeper);
         materialise(module, placeholders, targets, Afterwards::Inline)?;
         vendor::link(module, &target, options)?;
         machine.run_passes(module, INLINE_KERNELS)?;

@@ -1,5 +1,7 @@
 //! What was chosen for each operation.
 
+use std::fmt;
+
 use serde::Serialize;
 use ulpc_math::catalogue::Evidence;
 
@@ -25,4 +27,17 @@ pub struct Row {
     /// Why the preferred library, or a kernel, does not serve.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+/// As a remark, which has its place already.
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { format, operation, contract, implementation, .. } = self;
+        write!(f, "{format} {operation} ({contract}): {implementation}")?;
+        if let Some((ulps, evidence)) = self.bound.zip(self.evidence) {
+            write!(f, ", {ulps} ULP, {evidence}")?;
+        }
+        self.absolute_bound.iter().try_for_each(|bound| write!(f, ", {bound:e} absolute"))?;
+        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))
+    }
 }

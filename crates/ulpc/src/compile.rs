@@ -5,15 +5,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 use strum::VariantNames;
+use ulpc_llvm::flags::ChoiceFlags;
 use ulpc_llvm::{Input, InputForm, Options, OutputForm, Target};
-use ulpc_math::library::{Library, SHIPPED};
-use ulpc_math::spelling::{parse_name, suggestion};
+use ulpc_math::spelling::parse_name;
 
-use crate::contract_flags::ContractFlags;
 use crate::output::{Pending, is_standard_stream, refuse_shared_files};
-use crate::{report, table, usage_error};
+use crate::{installed, report, table, usage_error};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,21 +30,12 @@ pub struct Arguments {
     /// native, x86-64, x86-64-v2 to -v4, aarch64, a CPU name, sm_* or gfx* [default: the module's, else native]
     #[arg(long)]
     target: Option<String>,
-    /// Prefer libdevice, ocml, libm, libmvec, sleef, svml or a .toml table where it meets the contract
-    #[arg(long, value_name = "NAME|FILE")]
-    math_lib: Option<PathBuf>,
-    /// Look here first for libraries and for ptxas
-    #[arg(short = 'L', long, value_name = "FOLDER|FILE")]
-    library_path: Vec<PathBuf>,
     /// The optimisation level, 0 to 3
     #[arg(short = 'O', default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=3))]
     level: u8,
     /// Rewrite the operations and stop, for a pipeline of your own
     #[arg(long)]
     lower_only: bool,
-    /// Trap on an argument outside its domain
-    #[arg(long)]
-    check_domains: bool,
     /// Print what was chosen for each operation
     #[arg(long)]
     report: bool,
@@ -65,25 +55,24 @@ pub struct Arguments {
     #[arg(last = true, value_name = "CLANG-ARGUMENTS")]
     clang: Vec<OsString>,
     #[command(flatten)]
-    contract: ContractFlags,
+    choice: ChoiceFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let input_form = form(&arguments.input, arguments.from.as_deref(), "--from")?;
+    let output = form::<OutputForm>(&arguments.output, arguments.emit.as_deref(), "--emit")?;
+    arguments.choice.contract.scope().map_err(usage_error)?;
+    let chosen = arguments.choice.options(output).map_err(anyhow::Error::msg)?;
     let options = Options {
-        output: form::<OutputForm>(&arguments.output, arguments.emit.as_deref(), "--emit")?,
-        contract: arguments.contract.scope()?,
-        library: arguments.math_lib.as_deref().map(library).transpose()?,
-        search_path: arguments.library_path.clone(),
         debug_info: arguments.debug,
         level: arguments.level,
         lower_only: arguments.lower_only,
-        check_domains: arguments.check_domains,
         clang_arguments: arguments.clang_arguments(input_form)?,
         target: arguments.target.as_deref().map(Target::named).transpose().context("--target")?,
+        ..chosen
     };
     refuse_shared_files(
-        [&arguments.input].into_iter().chain(&arguments.math_lib).map(PathBuf::as_path),
+        [&arguments.input].into_iter().chain(&arguments.choice.math_lib).map(PathBuf::as_path),
         arguments.outputs(),
     )?;
     let input = read(&arguments.input, input_form)?;
@@ -124,7 +113,7 @@ impl Arguments {
         if form != InputForm::C && !arguments.is_empty() {
             return Err(usage_error("-I, -D and arguments after -- are for C input only"));
         }
-        Ok(arguments)
+        Ok([installed::header_flags(), arguments].concat())
     }
 }
 
@@ -140,32 +129,6 @@ fn form<T: FromStr + VariantNames>(path: &Path, stated: Option<&str>, flag: &str
             T::VARIANTS.join(", .")
         ))
     })
-}
-
-/// A table that ulpc ships, or else the user's own.
-fn library(name: &Path) -> Result<Library> {
-    if let Some(shipped) = name.to_str().and_then(Library::shipped) {
-        return Ok(shipped);
-    }
-    if name.extension().is_none() && !name.exists() {
-        let (word, known) = (name.to_string_lossy(), SHIPPED.map(|(known, _)| known));
-        let hint = suggestion(&word, known);
-        bail!(
-            "--math-lib: unknown library `{word}`{hint}\nuse one of {}, or a .toml file",
-            known.join(", ")
-        );
-    }
-    let text =
-        std::fs::read_to_string(name).with_context(|| format!("cannot read {}", name.display()))?;
-    let mut library =
-        Library::parse(&text).map_err(|cause| anyhow!("{}: {cause}", name.display()))?;
-    // A file beside the table is the one that it means.
-    let beside =
-        library.file.as_ref().map(|file| name.with_file_name(file)).filter(|path| path.is_file());
-    if let Some(path) = beside {
-        library.file = Some(std::path::absolute(path)?.to_string_lossy().into_owned());
-    }
-    Ok(library)
 }
 
 fn read(path: &Path, form: InputForm) -> Result<Input> {

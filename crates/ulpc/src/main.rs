@@ -1,14 +1,17 @@
 //! The `ulpc` command.
 
 mod compile;
-mod contract_flags;
 mod convert;
+mod driver;
+mod installed;
+mod library;
 mod list;
 mod npy;
 mod output;
 mod report;
 mod table;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -22,6 +25,13 @@ use clap::Parser;
 enum Command {
     /// Compile C, LLVM IR or MLIR, giving each math operation the cheapest code that meets its contract
     Compile(Box<compile::Arguments>),
+    /// Stand in for clang, as CC under make or CMake
+    Cc,
+    /// Stand in for clang++
+    #[command(name = "c++")]
+    Cxx,
+    /// Write a library of functions, with its header
+    Lib(Box<library::Arguments>),
     /// Convert numbers or a .npy array to another floating-point format
     Convert(convert::Arguments),
     /// Show the built-in kernels, with their bounds and evidence
@@ -29,8 +39,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse_from(std::env::args_os().map(contract_flags::respelt)) {
+    // The drivers' arguments are mostly clang's, so they sort them themselves.
+    let of_driver = || std::env::args_os().skip(2).collect();
+    let is_driver =
+        std::env::args_os().nth(1).is_some_and(|command| command == "cc" || command == "c++");
+    let arguments = std::env::args_os().take(if is_driver { 2 } else { usize::MAX });
+    let outcome = match Command::parse_from(arguments.map(respelt)) {
         Command::Compile(arguments) => compile::run(*arguments),
+        Command::Cc => driver::run("clang", of_driver()),
+        Command::Cxx => driver::run("clang++", of_driver()),
+        Command::Lib(arguments) => library::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
     };
@@ -47,4 +65,19 @@ fn main() -> ExitCode {
 /// An error in the command line, which exits with status 2 as clap's own do.
 fn usage_error(message: impl std::fmt::Display) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")).into()
+}
+
+/// Clang's flags for flushing subnormals are spellings of `--denormals`.
+fn respelt(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(
+            "-fcuda-flush-denormals-to-zero"
+            | "-fgpu-flush-denormals-to-zero"
+            | "-cl-denorms-are-zero",
+        ) => "--denormals=flush".into(),
+        Some("-fno-cuda-flush-denormals-to-zero" | "-fno-gpu-flush-denormals-to-zero") => {
+            "--denormals=ieee".into()
+        }
+        _ => ulpc_llvm::flags::respelt(argument),
+    }
 }

@@ -1,5 +1,5 @@
 //! Runs each file in `cases/`. Its `RUN:` lines are bash commands, in which `%s` is the file
-//! and `$ROOT` the repository.
+//! and `$ROOT` the repository. `$SCRATCH` is a folder that stays between runs.
 //! They run in an empty folder, with ulpc, ptxas and LLVM's tools on the path.
 //!
 //! `fails STATUS COMMAND…` runs a command that must exit with that status, and prints its errors.
@@ -32,10 +32,13 @@ fn run(case: &Path) -> Result<(), Failed> {
         ptxas.with_file_name(""),
         "/usr/bin".into(),
         "/bin".into(),
+        Path::new(env!("CARGO")).with_file_name(""),
     ];
     let output = Command::new("bash")
         .args(["-c", &(PRELUDE.to_owned() + &commands.join("\n").replace("%s", "\"$CASE\""))])
         .env("CASE", case)
+        .env("CARGO", env!("CARGO"))
+        .env("SCRATCH", env!("CARGO_TARGET_TMPDIR"))
         .env("ROOT", Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))
         .env("PATH", std::env::join_paths(path)?)
         .current_dir(&folder)

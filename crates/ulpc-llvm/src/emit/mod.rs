@@ -166,13 +166,12 @@ pub fn quoted(text: &str) -> String {
 /// Those of every function of a kernel. Caller and callee must agree on the CPU, which decides
 /// how vectors are passed.
 fn common_attributes(target: &Target) -> String {
-    let [cpu, features] = [&target.cpu, &target.features].map(|text| quoted(text));
     let denormals = if target.flushes {
         format!("{}={}", quoted(DENORMALS_F32), quoted(FLUSH))
     } else {
         String::new()
     };
-    format!("nounwind \"target-cpu\"={cpu} \"target-features\"={features} {denormals}")
+    format!("nounwind {} {denormals}", target.function_attributes())
 }
 
 /// The text of one function's blocks.

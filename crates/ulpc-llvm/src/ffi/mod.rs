@@ -17,11 +17,13 @@ macro_rules! llvm {
 
 mod attribute;
 mod crash;
+mod host;
 mod instruction;
 mod jit;
 mod machine;
 mod metadata;
 mod module;
+mod source;
 mod value;
 
 use std::ffi::{CStr, CString, c_char};
@@ -33,6 +35,7 @@ use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 
 pub use crash::exit_cleanly_on_crash;
+pub use host::{Host, Severity};
 pub use instruction::{Block, Opcode};
 pub use jit::{ArrayFunction, Jit};
 pub use machine::{TargetMachine, cpu_names, enabled_features, host};

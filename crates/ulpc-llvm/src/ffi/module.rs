@@ -71,9 +71,19 @@ impl Module {
         Ok(module)
     }
 
+    /// Its errors go to the handler that its owner has set. The result must not be dropped.
+    pub(super) fn borrowed(raw: LLVMModuleRef) -> Self {
+        initialise();
+        Self { context: llvm!(LLVMGetModuleContext(raw)), raw, diagnostics: Box::default() }
+    }
+
     fn read(&self, bytes: &[u8], name: &str) -> Result<LLVMModuleRef, String> {
+        // Clang's context drops the names of values, without which text cannot be read.
+        let drops_names = llvm!(LLVMContextShouldDiscardValueNames(self.context));
+        llvm!(LLVMContextSetDiscardValueNames(self.context, 0));
         let (source, mut raw, mut message) = (buffer(bytes, name), null_mut(), null_mut());
         let failed = llvm!(LLVMParseIRInContext2(self.context, source, &mut raw, &mut message));
+        llvm!(LLVMContextSetDiscardValueNames(self.context, drops_names));
         llvm!(LLVMDisposeMemoryBuffer(source));
         if failed != 0 {
             return Err(owned_text(message).trim_end().replacen(" error:", "", 1));
@@ -188,19 +198,22 @@ impl Module {
         Value::new(llvm!(LLVMAddFunction(self.raw, c_string(name).as_ptr(), ty)))
     }
 
-    /// Runs `action` while an exported array refers to `functions`, so that no pass deletes them.
-    pub fn keeping<T>(&self, functions: &[Value], action: impl FnOnce() -> T) -> T {
+    /// Adds an exported array that refers to `functions`, so that no pass deletes them, and gives
+    /// its name.
+    pub fn keep(&self, functions: &[Value]) -> String {
         let mut entries: Vec<_> = functions.iter().map(|function| function.raw).collect();
-        let keeper = llvm!({
+        llvm!({
             let pointer = LLVMPointerTypeInContext(self.context, 0);
             let array = LLVMConstArray2(pointer, entries.as_mut_ptr(), entries.len() as u64);
             let keeper = LLVMAddGlobal(self.raw, LLVMTypeOf(array), c"ulpc.kept".as_ptr());
             LLVMSetInitializer(keeper, array);
             Value::new(keeper).name()
-        });
-        let result = action();
-        llvm!(LLVMDeleteGlobal(LLVMGetNamedGlobal(self.raw, c_string(&keeper).as_ptr())));
-        result
+        })
+    }
+
+    /// Deletes what [`Self::keep`] added.
+    pub fn release(&self, keeper: &str) {
+        llvm!(LLVMDeleteGlobal(LLVMGetNamedGlobal(self.raw, c_string(keeper).as_ptr())));
     }
 
     pub fn to_text(&self) -> String {

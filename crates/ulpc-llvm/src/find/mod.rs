@@ -1,5 +1,6 @@
 //! Finding the operations in a module, and the contract of each.
 
+mod annotations;
 mod attributes;
 mod location;
 mod names;
@@ -7,18 +8,19 @@ pub mod nvvm;
 mod signature;
 mod site;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ulpc_math::contract::{Contract, Denormals, Exceptions, Field, Level, Scope, resolve};
 use ulpc_math::graph::Vendor;
 use ulpc_math::{Format, Operation};
 
+use annotations::{Annotations, NO_OPERATION};
 pub use location::Locator;
 pub use names::Spelling;
 pub use site::{Site, Source};
 
 use crate::ffi::{Module, Value};
-use crate::{Error, denormals};
+use crate::{Error, Target, denormals};
 
 /// What one function holds.
 pub struct Findings<'m> {
@@ -28,19 +30,49 @@ pub struct Findings<'m> {
     pub ambient: Contract,
 }
 
-pub struct Finder<'a> {
-    pub locator: Locator<'a>,
+pub struct Finder<'a, 'm> {
+    locator: Locator<'a>,
     /// By function name: settings that another front end read, innermost first.
-    pub carried: &'a HashMap<String, Vec<Scope>>,
-    pub command_line: &'a Scope,
-    pub gpu: Option<Vendor>,
+    carried: &'a HashMap<String, Vec<Scope>>,
+    command_line: &'a Scope,
+    gpu: Option<Vendor>,
+    annotations: Annotations<'m>,
     pub warnings: Vec<String>,
 }
 
-impl Finder<'_> {
+/// Whether the module may call a math function.
+pub fn has_operations(module: &Module) -> bool {
+    let is_one = |found: names::Recognised| {
+        !found.operation.is_arithmetic() || found.spelling == Spelling::FpBuiltin
+    };
+    module
+        .functions()
+        .into_iter()
+        .any(|function| names::recognise(function).map_or(true, |found| found.is_some_and(is_one)))
+        || !module.take_annotations().is_empty()
+}
+
+impl<'a, 'm> Finder<'a, 'm> {
+    pub fn new(
+        locator: Locator<'a>,
+        carried: &'a HashMap<String, Vec<Scope>>,
+        command_line: &'a Scope,
+        target: &Target,
+    ) -> Self {
+        let (annotations, warnings) = Default::default();
+        Self { locator, carried, command_line, gpu: target.gpu(), annotations, warnings }
+    }
+
     /// Checks every attribute in `module`, settles each function's denormal mode, and finds every
     /// operation.
-    pub fn find<'m>(&mut self, module: &'m Module) -> Result<Vec<Findings<'m>>, Error> {
+    pub fn find(&mut self, module: &'m Module) -> Result<Vec<Findings<'m>>, Error> {
+        module
+            .definitions()
+            .into_iter()
+            .filter(|&function| names::is_wrapper(function))
+            .for_each(Value::inline_everywhere);
+        self.annotations = Annotations::take(module)
+            .map_err(|(global, cause)| Error::at(self.locator.of_global(global), cause))?;
         for variable in module.variables() {
             attributes::refuse_all(&variable.variable_attributes(), "a variable")
                 .map_err(|cause| Error::at(self.locator.of_global(variable), cause))?;
@@ -60,14 +92,25 @@ impl Finder<'_> {
             }
         }
         self.settle_denormals(&mut own_functions)?;
-        own_functions.iter().map(|(function, scopes)| self.in_function(*function, scopes)).collect()
+        let findings =
+            own_functions.iter().map(|(function, scopes)| self.in_function(*function, scopes));
+        let findings = findings.collect::<Result<Vec<_>, _>>()?;
+        let found: HashSet<_> =
+            findings.iter().flat_map(|found| &found.sites).map(|site| site.instruction).collect();
+        match self.annotations.operations.iter().find(|(_, operation)| !found.contains(operation)) {
+            Some(&(function, _)) => Err(Error::at(self.locator.of_global(function), NO_OPERATION)),
+            None => Ok(findings),
+        }
     }
 
     /// The settings on a function or a call, innermost first.
-    fn scopes_on(&self, holder: Value, level: Level) -> Result<Vec<Scope>, String> {
+    fn scopes_on(&self, holder: Value<'m>, level: Level) -> Result<Vec<Scope>, String> {
         let carried = self.carried.get(&holder.name()).filter(|_| holder.is_function());
-        Ok([attributes::scope_of(holder, level)?]
+        Ok(self
+            .annotations
+            .scope(holder, level)?
             .into_iter()
+            .chain([attributes::scope_of(holder, level)?])
             .chain(carried.into_iter().flatten().cloned())
             .collect())
     }
@@ -106,7 +149,7 @@ impl Finder<'_> {
         self.gpu == Some(Vendor::Nvidia) && !contract.reproducible && call.is_call() && is_named()
     }
 
-    fn in_function<'m>(
+    fn in_function(
         &mut self,
         function: Value<'m>,
         scopes: &[Scope],

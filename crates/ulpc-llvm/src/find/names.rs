@@ -93,6 +93,18 @@ pub fn is_vendors(name: &str) -> bool {
         || name.starts_with("__internal_")
 }
 
+/// Whether a header of C++, CUDA, HIP or `<tgmath.h>` defines the function, to pass a call on.
+pub fn is_wrapper(function: Value) -> bool {
+    const MOST_INSTRUCTIONS: usize = 64;
+    const NAMESPACES: [&str; 4] = ["_ZNSt3__16__math", "_ZNSt3__1", "_ZN9__gnu_cxx", "_ZSt"];
+    let name = function.name();
+    let in_header = || name.strip_prefix("_ZL").filter(|_| function.has_flag("alwaysinline"));
+    let rest = NAMESPACES.iter().find_map(|start| name.strip_prefix(start)).or_else(in_header);
+    let operation =
+        rest.and_then(identifier).and_then(|name| c_function(name.trim_start_matches("__tg_")));
+    operation.is_some() && function.instructions().len() <= MOST_INSTRUCTIONS
+}
+
 fn by_name(name: &str) -> Option<(Operation, Spelling)> {
     if let Some(rest) = name.strip_prefix("llvm.experimental.constrained.") {
         let operation = match before('.', rest) {
@@ -132,7 +144,11 @@ fn before(separator: char, text: &str) -> &str {
 
 /// The identifier in the Itanium mangling of a function outside any namespace.
 fn demangled(name: &str) -> Option<&str> {
-    let rest = name.strip_prefix("_Z")?;
+    identifier(name.strip_prefix("_Z")?)
+}
+
+/// The identifier that `rest` starts with, after its length.
+fn identifier(rest: &str) -> Option<&str> {
     let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
     rest.get(..length.parse().ok()?)
 }

@@ -29,9 +29,9 @@ pub enum Source {
     Integer { signed: bool },
 }
 
-impl Finder<'_> {
+impl<'m> Finder<'_, 'm> {
     /// `enclosing` are the function's scopes and those beyond it.
-    pub(super) fn site<'m>(
+    pub(super) fn site(
         &self,
         instruction: Value<'m>,
         location: &str,
@@ -94,6 +94,9 @@ impl Finder<'_> {
             }
         }
         let mut scopes = vec![innermost];
+        if callee.is_none() {
+            scopes.extend(self.annotations.scope(instruction, level)?);
+        }
         for holder in callee.into_iter().flat_map(|callee| [instruction, callee]) {
             scopes.extend(self.scopes_on(holder, level)?);
         }

@@ -220,7 +220,25 @@ impl Target {
         }
     }
 
-    pub(crate) fn has(&self, feature: &str) -> bool {
+    pub fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    /// What makes a function in IR one for this target.
+    pub fn function_attributes(&self) -> String {
+        let [cpu, features] = [&self.cpu, &self.features].map(|text| crate::emit::quoted(text));
+        format!("\"target-cpu\"={cpu} \"target-features\"={features}")
+    }
+
+    /// Its features that an x86-64 CPU may lack, and that code is likely to use.
+    pub fn instruction_sets(&self) -> impl Iterator<Item = &'static str> {
+        ["sse4.2", "avx", "avx2", "fma", "fma4", "bmi2", "avx512f", "avx512dq"]
+            .into_iter()
+            .filter(|name| self.has(name))
+    }
+
+    /// `feature` is in LLVM's spelling.
+    pub fn has(&self, feature: &str) -> bool {
         self.enabled.iter().any(|name| name == feature)
     }
 
@@ -236,11 +254,9 @@ impl Target {
 
     /// Whether this machine can run the target's code.
     pub fn runs_here(&self) -> bool {
-        let instruction_sets =
-            ["sse4.2", "avx", "avx2", "fma", "fma4", "bmi2", "avx512f", "avx512dq"];
         Self::native().is_ok_and(|host| {
             host.architecture == self.architecture
-                && instruction_sets.iter().all(|name| host.has(name) || !self.has(name))
+                && self.instruction_sets().all(|name| host.has(name))
         })
     }
 

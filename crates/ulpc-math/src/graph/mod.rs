@@ -160,6 +160,19 @@ impl Graph {
         graph.finish(Value::<f32>::new(&graph, graph.node_id(both)))
     }
 
+    /// `next` of this graph's result, or of its bits if `next` takes a code.
+    pub fn then(&self, next: &Self) -> Self {
+        let graph = Builder::plain(Arithmetic::Fused);
+        let result = graph.copy(self, |_, _| None);
+        let argument = next.nodes.iter().find(|node| node.op == Op::Argument(0));
+        let taken = match argument.map(|node| node.ty).filter(|&ty| ty != self.result_type()) {
+            Some(ty) => graph.node_id(Node { op: Op::Bitcast, operands: vec![result], ty }),
+            None => result,
+        };
+        let last = graph.copy(next, |op, _| (*op == Op::Argument(0)).then_some(taken));
+        graph.finish(Value::<f32>::new(&graph, last))
+    }
+
     /// The graph whose result is the node `id`.
     pub fn up_to(&self, id: NodeId) -> Self {
         Self::pruned(&self.nodes, id)

@@ -1,0 +1,178 @@
+//! A library's header, its table and its report.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use toml::{Table, Value};
+use ulpc_llvm::{Row, Target};
+use ulpc_math::contract::{Contract, Denormals, Rounding, Scope, resolve};
+use ulpc_math::library::Family;
+use ulpc_math::{Interval, Operation};
+
+use super::code::own_name;
+use super::export::Export;
+
+const MARK: &str = "Written by `ulpc lib`.";
+
+/// Whether a file may be replaced without loss.
+pub fn is_generated(text: &[u8]) -> bool {
+    String::from_utf8_lossy(text).lines().next().is_some_and(|line| line.contains(MARK))
+}
+
+pub struct Library<'a> {
+    pub path: &'a Path,
+    pub exports: &'a [Export],
+    pub targets: &'a [Target],
+    pub contract: &'a Scope,
+    /// Of every function in its module.
+    pub rows: &'a [Row],
+}
+
+impl Library<'_> {
+    /// Those of the scalar function on each target. Its other forms have the same kernels.
+    fn rows_of<'e>(&self, export: &'e Export) -> impl Iterator<Item = Row> {
+        self.targets.iter().flat_map(move |target| {
+            let name = own_name(&export.scalar, target, self.targets);
+            let located = |row: &Row| Row {
+                location: target.name().into(),
+                function: export.scalar.clone(),
+                ..row.clone()
+            };
+            Vec::from_iter(self.rows.iter().filter(|row| row.function == name).map(located))
+        })
+    }
+
+    pub fn report(&self) -> Vec<Row> {
+        self.exports.iter().flat_map(|export| self.rows_of(export)).collect()
+    }
+
+    /// The greatest on any target.
+    fn bound(&self, export: &Export, of: fn(Row) -> Option<f64>) -> Option<f64> {
+        self.rows_of(export).filter_map(of).reduce(f64::max)
+    }
+
+    fn contract(&self, export: &Export) -> Contract {
+        resolve(&[self.contract], export.operation, export.format)
+    }
+
+    pub fn header(&self) -> String {
+        let targets = Vec::from_iter(self.targets.iter().map(Target::name)).join(", ");
+        let has_libm_names = self.exports.iter().any(|export| export.has_libm_name);
+        let mut text = format!(
+            "/* {MARK} The code is for {targets}.\n   An array that is written may be one that is read, but must not overlap it otherwise. */\n\n\
+             #pragma once\n\n{}#include <stddef.h>\n\n\
+             /* GCC then vectorises a loop by the function's vector variants. */\n\
+             #undef ULPC_SIMD_\n#if defined(__GNUC__) && !defined(__clang__)\n#define ULPC_SIMD_ __attribute__((simd(\"notinbranch\")))\n\
+             #else\n#define ULPC_SIMD_\n#endif\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n",
+            if has_libm_names { "#include <math.h>\n" } else { "" }
+        );
+        for export in self.exports {
+            let bound = self.bound(export, |row| row.bound).unwrap_or(f64::INFINITY);
+            let _ = write!(
+                text,
+                "\n/* {}: at most {bound} ULP. */\n{}",
+                self.contract(export),
+                self.declarations(export)
+            );
+        }
+        text + "\n#ifdef __cplusplus\n}\n#endif\n"
+    }
+
+    fn declarations(&self, export: &Export) -> String {
+        let (ty, parameters) = (export.element()[1], export.parameters());
+        let list = |spell: fn(&str, &str) -> String| {
+            Vec::from_iter(parameters.iter().zip(["x", "y"]).map(|([_, ty], name)| spell(ty, name)))
+                .join(", ")
+        };
+        let (values, arrays) = (
+            list(|ty, name| format!("{ty} {name}")),
+            list(|ty, name| format!("const {ty} *{name}")),
+        );
+        let simd = if export.variants(&self.targets[0]).is_empty() { "" } else { "ULPC_SIMD_ " };
+        let (scalar, results) = match export.operation {
+            Operation::Sincos => {
+                let results = format!("{ty} *sine, {ty} *cosine");
+                (format!("void {}({values}, {results});\n", export.scalar), results)
+            }
+            _ => (
+                format!(
+                    "{simd}__attribute__((const, nothrow)) {ty} {}({values});\n",
+                    export.scalar
+                ),
+                format!("{ty} *result"),
+            ),
+        };
+        let scalar = if export.has_libm_name { String::new() } else { scalar };
+        match self.targets[0].gpu() {
+            Some(_) => format!("__attribute__((device)) {scalar}"),
+            None => format!("{scalar}void {}({arrays}, {results}, size_t count);\n", export.array),
+        }
+    }
+
+    /// For `--math-lib`.
+    pub fn table(&self) -> String {
+        let text_of = |name: Option<&std::ffi::OsStr>| {
+            name.unwrap_or_default().to_string_lossy().into_owned()
+        };
+        let mut table = Table::new();
+        table.insert("name".into(), text_of(self.path.file_stem()).into());
+        table.insert("target".into(), Family::from(self.targets[0].gpu()).to_string().into());
+        let is_linkable = self
+            .path
+            .extension()
+            .is_some_and(|end| end == "so" || end == "bc" && self.targets[0].gpu().is_some());
+        table.extend(is_linkable.then(|| ("file".into(), text_of(self.path.file_name()).into())));
+        table.insert(
+            "entry".into(),
+            Vec::from_iter(self.exports.iter().map(|export| self.entry(export))).into(),
+        );
+        format!("# {MARK}\n\n{table}")
+    }
+
+    fn entry(&self, export: &Export) -> Table {
+        let symbol = |name: &str, lanes: usize, more: Option<&'static str>| {
+            let features = Vec::from_iter(self.targets[0].instruction_sets().chain(more));
+            let fields = [
+                ("name", name.into()),
+                ("lanes", (lanes as i64).into()),
+                ("features", features.into()),
+            ];
+            Table::from_iter(fields.map(|(key, value): (&str, Value)| (key.to_owned(), value)))
+        };
+        // Those for AVX have as many lanes as those for AVX2, and NEON's have their own convention.
+        let variants = export
+            .variants(&self.targets[0])
+            .into_iter()
+            .filter(|v| !["avx", "neon"].contains(&v.feature));
+        let variants =
+            variants.map(|variant| symbol(&variant.symbol, variant.lanes, Some(variant.feature)));
+        let symbols = Vec::from_iter([symbol(&export.scalar, 1, None)].into_iter().chain(variants));
+
+        let contract = self.contract(export);
+        let domain = contract.domain.map(|ends| {
+            let exactly = |Interval { low, high }: &Interval| format!("{low:e}:{high:e}");
+            Vec::from_iter(ends.iter().map(exactly)).join(",")
+        });
+        let evidence =
+            self.rows_of(export).find_map(|row| row.evidence).map(|evidence| evidence.to_string());
+        let fields: [(&str, Option<Value>); 9] = [
+            ("functions", Some(vec![export.operation.to_string()].into())),
+            ("type", Some(export.format.to_string().into())),
+            ("bound", self.bound(export, |row| row.bound).map(Into::into)),
+            ("absolute-bound", self.bound(export, |row| row.absolute_bound).map(Into::into)),
+            ("domain", domain.map(Into::into)),
+            (
+                "rounding",
+                (contract.rounding != Rounding::Nearest)
+                    .then(|| contract.rounding.to_string().into()),
+            ),
+            ("denormals", (contract.denormals == Denormals::Flush).then(|| "flush".into())),
+            (
+                "source",
+                Some(format!("ulpc's certificates: {}", evidence.unwrap_or_default()).into()),
+            ),
+            ("symbols", Some(symbols.into())),
+        ];
+        fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+    }
+}
