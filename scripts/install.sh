@@ -12,7 +12,7 @@ give_up() {
 
 [ "${INSTALL:-yes}" != no ] || exit 0
 if ! command -v cargo >/dev/null; then
-  echo "Rust 1.88 or later is needed, with rustfmt and clippy. Get it from https://rustup.rs." >&2
+  echo "Rust 1.89 or later is needed, with rustfmt and clippy. Get it from https://rustup.rs." >&2
   exit 1
 fi
 

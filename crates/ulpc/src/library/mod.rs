@@ -120,7 +120,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ("a" | "o", None) => OutputForm::O,
         ("so", None) => OutputForm::So,
         (_, None) => {
-            return Err(usage_error(format!("`{}` must end in .a, .so, .o or .bc", path.display())));
+            return Err(usage_error(format!(
+                "`{}` must end in .a, .so, .o or .bc",
+                path.display()
+            )));
         }
         _ => return Err(usage_error("a library for a GPU must be a .bc file")),
     };

@@ -20,7 +20,7 @@ const CONTRACTS: [(f64, Rounding); 7] = [
     (0.5, Rounding::Zero),
 ];
 
-fn wide_inputs(seed: u64) -> Vec<f64> {
+pub fn wide_inputs(seed: u64) -> Vec<f64> {
     let limits = [f64::MAX, f64::MIN_POSITIVE, 5e-324, 1e-310, 1e22, 1e23, 524288.0];
     let ends =
         [709.782712893384, 709.7827128933841, 710.4, 700.0, 745.0, 1023.5, 27.0, 45.553093477052];

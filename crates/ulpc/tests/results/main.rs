@@ -7,3 +7,4 @@ mod judging;
 mod narrow;
 mod reported;
 mod running;
+mod rust;
