@@ -1,10 +1,9 @@
 # Each target installs the Debian packages that it lacks. INSTALL=no skips that.
 
-BUILD_PACKAGES := g++ llvm-22-dev libmlir-22-dev clang-22 lld-22 libpolly-22-dev libzstd-dev
-CERTIFY_PACKAGES := $(BUILD_PACKAGES) libmpfr-dev libmpc-dev
+BUILD_PACKAGES := g++ llvm-22-dev libmlir-22-dev clang-22 lld-22 libpolly-22-dev libzstd-dev libmpfr-dev
 # The benchmark's CORE-MATH crate binds its C through libclang.
 BENCH_PACKAGES := $(BUILD_PACKAGES) libclang-22-dev
-TEST_PACKAGES := $(CERTIFY_PACKAGES) $(BENCH_PACKAGES) llvm-22-tools mlir-22-tools clang-tidy-22 \
+TEST_PACKAGES := $(BENCH_PACKAGES) llvm-22-tools mlir-22-tools clang-tidy-22 \
 	gcc python3 flake8 mypy shellcheck qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
@@ -39,12 +38,12 @@ lint:
 
 # ARGS go to the program, as in: make certify ARGS="exp --trial"
 certify:
-	@scripts/install.sh $(CERTIFY_PACKAGES)
+	@scripts/install.sh $(BUILD_PACKAGES)
 	cargo run --locked --release --bin ulpc-certify -- $(ARGS)
 
 # The page is made from the catalogue that the program was built with, so it follows `certify`.
 docs:
-	@scripts/install.sh $(CERTIFY_PACKAGES)
+	@scripts/install.sh $(BUILD_PACKAGES)
 	cargo run --locked --release --bin ulpc-certify -- --page docs/functions.md
 
 bench: build gpu-tools
@@ -59,7 +58,7 @@ gpu-tools:
 
 # A folder that needs only an NVIDIA driver. ARGS=--quick leaves out the digests of every f32.
 gpu-check: gpu-tools
-	@scripts/install.sh $(CERTIFY_PACKAGES)
+	@scripts/install.sh $(BUILD_PACKAGES)
 	cargo build --locked --release --bin ulpc-gpu-prepare --bin ulpc-gpu-check
 	$(TARGET_DIR)/release/ulpc-gpu-prepare $(TARGET_DIR)/gpu-check $(ARGS)
 	cp $(TARGET_DIR)/release/ulpc-gpu-check $(TARGET_DIR)/gpu-check

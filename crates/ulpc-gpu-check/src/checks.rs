@@ -29,7 +29,7 @@ pub fn read_values(path: &Path) -> Result<Vec<u64>> {
     let mut words = Vec::new();
     for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
         for word in line.split('#').next().unwrap_or_default().split_whitespace() {
-            let value = ulpc_math::parse_to_odd(word)
+            let value = ulpc_math::parse_for(ulpc_math::Format::F32, word)
                 .map_err(|cause| anyhow!("{}:{number}: {cause}", path.display()))?;
             words.push((value as f32).to_bits().into());
         }

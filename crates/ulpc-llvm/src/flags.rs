@@ -97,7 +97,7 @@ pub fn respelt(argument: OsString) -> OsString {
 }
 
 /// A table that ulpc ships, or else the user's own.
-fn library(name: &Path) -> Result<Library, String> {
+pub fn library(name: &Path) -> Result<Library, String> {
     if let Some(shipped) = name.to_str().and_then(Library::shipped) {
         return Ok(shipped);
     }

@@ -60,7 +60,8 @@ impl HostKernel {
         let code = Code::Graph(graph.clone());
         let mut shared = BTreeSet::new();
         let loops = [("vector", vector), ("scalar", scalar)].map(|(name, definition)| {
-            definition.of(&code, &mut shared) + &array_loop(name, &definition)
+            definition.of(&code, &mut shared)
+                + &array_loop(name, (definition.name, ports, definition.shape, definition.count))
         });
         let text = String::from_iter(shared.into_iter().chain(loops));
         let (module, machine) = (Module::parse(text.as_bytes(), "host code")?, target.machine(3)?);
@@ -85,9 +86,11 @@ impl HostKernel {
     }
 }
 
-/// Defines the [`ArrayFunction`] `name`, which calls `callee` once a step.
-fn array_loop(name: &str, callee: &Definition) -> String {
-    let Definition { ports, shape, count, .. } = *callee;
+/// Defines the [`ArrayFunction`] `name`, which calls `callee` once a step, on `count` vectors.
+pub(crate) fn array_loop(
+    name: &str,
+    (callee, ports, shape, count): (&str, &Ports, Shape, usize),
+) -> String {
     let (mut body, elements) =
         (Body::new(), Vec::from_iter(ports.parameters.iter().chain([&ports.result])));
     let base = |index: usize| {
@@ -118,7 +121,7 @@ fn array_loop(name: &str, callee: &Definition) -> String {
     let each = shaped(&ports.result, shape);
     let all =
         if count > 1 { format!("{{ {} }}", vec![&*each; count].join(", ")) } else { each.clone() };
-    let results = body.call(&all, callee.name, &types, &arguments);
+    let results = body.call(&all, callee, &types, &arguments);
     for part in 0..count {
         let result = if count > 1 {
             body.value(format_args!("extractvalue {all} {results}, {part}"))

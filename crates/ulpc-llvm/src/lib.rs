@@ -22,6 +22,7 @@
 //! # Ok::<(), ulpc_llvm::Error>(())
 //! ```
 
+mod caller;
 mod choose;
 mod clang;
 mod compile;
@@ -50,11 +51,12 @@ mod toolkit;
 mod vectorise;
 mod vendor;
 
+pub use caller::Caller;
 pub use clang::llvm_tool;
 pub use compile::{Compiled, Input, InputForm, Options, Translated, compile, compile_translated};
 pub use denormals::FLUSH_ATTRIBUTE;
 pub use error::Error;
-pub use ffi::{ArrayFunction, Host, exit_cleanly_on_crash};
+pub use ffi::{Address, ArrayFunction, Host, SharedLibrary, exit_cleanly_on_crash};
 pub use guest::Guest;
 pub use host::HostKernel;
 pub use output::OutputForm;

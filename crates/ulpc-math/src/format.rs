@@ -1,10 +1,23 @@
 //! Floating-point formats, and the one definition of the ULP.
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray, VariantNames};
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, VariantArray, VariantNames,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    VariantArray,
+    VariantNames,
+    Serialize,
+    Deserialize,
 )]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Format {
     F16,
@@ -148,6 +161,16 @@ impl Format {
             }
         };
         if negative { -value } else { value }
+    }
+
+    /// The least value above `value`, where the format has infinities.
+    #[inline]
+    pub fn next_up(self, value: f64) -> f64 {
+        match self {
+            Self::F64 => value.next_up(),
+            Self::F32 => (value as f32).next_up().into(),
+            _ => crate::Interval::new(value, value.next_up()).rounded_outward(self).high,
+        }
     }
 
     /// The unit of error at `exact`: the format's spacing in that value's binade, or the

@@ -2,10 +2,16 @@
 
 use std::fmt;
 
+use rustc_apfloat::Round;
+use serde::{Deserialize, Serialize};
+
 use crate::Format;
+use crate::catalogue::hex;
+use crate::number::parse;
 
 /// A closed interval. Zero includes both its signs, and NaN is outside.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
@@ -28,6 +34,11 @@ impl Interval {
         self.contains(other.low) && self.contains(other.high)
     }
 
+    /// What both hold. Its ends are crossed if that is nothing.
+    pub fn intersection(self, other: Self) -> Self {
+        Self::new(self.low.max(other.low), self.high.min(other.high))
+    }
+
     /// The narrowest interval around this one whose ends are values of `format`.
     pub fn rounded_outward(self, format: Format) -> Self {
         let down = |end: f64| {
@@ -40,6 +51,37 @@ impl Interval {
             }
         };
         Self::new(down(self.low), -down(-self.high))
+    }
+}
+
+/// `LOW:HIGH` for each argument, between commas. The ends round outward.
+pub fn parse_domain(text: &str) -> Result<Vec<Interval>, String> {
+    text.split(',').map(|interval| interval.to_owned().try_into()).collect()
+}
+
+impl TryFrom<String> for Interval {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let text = text.trim();
+        let (low, high) = text.split_once(':').ok_or_else(|| {
+            format!("`{text}` is not an interval; write LOW:HIGH, as in -100:100")
+        })?;
+        let interval =
+            Self::new(parse(low, Round::TowardNegative)?, parse(high, Round::TowardPositive)?);
+        if interval.low > interval.high {
+            return Err(format!("the interval `{text}` is empty; did you mean `{high}:{low}`?"));
+        }
+        Ok(interval)
+    }
+}
+
+impl From<Interval> for String {
+    /// Text that reads back as the same interval. A short decimal would widen as it rounds outward.
+    fn from(Interval { low, high }: Interval) -> Self {
+        let is_plain =
+            |end: f64| end.is_infinite() || end.abs() < 1e9 && (4.0 * end).fract() == 0.0;
+        [low, high].map(|end| if is_plain(end) { end.to_string() } else { hex(end) }).join(":")
     }
 }
 

@@ -41,5 +41,5 @@ pub mod spelling;
 pub use cost::Capabilities;
 pub use format::{Format, Layout, Specials, power_of_two};
 pub use interval::Interval;
-pub use number::parse_to_odd;
+pub use number::parse_for;
 pub use operation::Operation;

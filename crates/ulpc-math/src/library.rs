@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use strum::{Display, VariantNames};
 
-use crate::contract::{CORRECTLY_ROUNDED, Contract, Denormals, Rounding, parse_domain};
+use crate::contract::{CORRECTLY_ROUNDED, Contract, Denormals, Rounding};
 use crate::graph::Vendor;
+use crate::interval::parse_domain;
 use crate::spelling::parse_name;
 use crate::{Format, Interval, Operation};
 
@@ -23,7 +24,7 @@ pub const SHIPPED: [(&str, &str); 6] = [
     ("svml", include_str!("../libraries/svml.toml")),
 ];
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Library {
     pub name: String,
@@ -32,13 +33,16 @@ pub struct Library {
     /// The shared library or the bitcode that holds the symbols.
     pub file: Option<String>,
     /// What the library calls a function, where ulpc's name differs.
-    #[serde(default)]
-    names: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub names: BTreeMap<String, String>,
     #[serde(rename = "entry")]
     pub entries: Vec<Entry>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, strum::EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Display, strum::EnumString, VariantNames, Serialize,
+)]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Family {
     #[default]
@@ -58,7 +62,7 @@ impl From<Option<Vendor>> for Family {
 }
 
 /// Functions of one type that share their stated accuracy.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
     #[serde(deserialize_with = "all_named")]
@@ -71,18 +75,23 @@ pub struct Entry {
     /// If both bounds are given, each result meets at least one of them.
     #[serde(default, deserialize_with = "bound")]
     pub absolute_bound: Option<f64>,
-    #[serde(default, deserialize_with = "domain")]
+    #[serde(
+        default,
+        deserialize_with = "domain",
+        serialize_with = "domain_text",
+        skip_serializing_if = "is_default"
+    )]
     pub domain: Option<Vec<Interval>>,
-    #[serde(default, deserialize_with = "named")]
+    #[serde(default, deserialize_with = "named", skip_serializing_if = "is_default")]
     pub rounding: Rounding,
-    #[serde(default, deserialize_with = "named")]
+    #[serde(default, deserialize_with = "named", skip_serializing_if = "is_default")]
     pub denormals: Denormals,
     /// Where the figures come from.
     pub source: String,
     pub symbols: Vec<Symbol>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Symbol {
     /// `{function}` stands for the function's name.
@@ -90,13 +99,13 @@ pub struct Symbol {
     #[serde(default = "one")]
     pub lanes: usize,
     /// In LLVM's spelling. `sm_75` means that GPU or a later one.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub features: Vec<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub signature: Signature,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Signature {
     /// As in C. `sincos` stores through two pointers.
@@ -117,6 +126,17 @@ pub enum Signature {
     /// An NVVM conversion that gives a tf32 code in the high bits of an i32.
     #[serde(skip)]
     HighBits,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn domain_text<S: Serializer>(
+    domain: &Option<Vec<Interval>>,
+    output: S,
+) -> Result<S::Ok, S::Error> {
+    Vec::from_iter(domain.iter().flatten().copied().map(String::from)).join(",").serialize(output)
 }
 
 fn one() -> usize {
@@ -159,6 +179,11 @@ impl Library {
         Ok(library)
     }
 
+    /// What [`Library::parse`] reads.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a table holds only what TOML has")
+    }
+
     pub fn shipped(name: &str) -> Option<Self> {
         let (_, text) =
             SHIPPED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()))?;
@@ -177,18 +202,23 @@ impl Library {
 
     /// Those of the entry's symbols that a target with `features` can call, named for `operation`.
     pub fn symbols(&self, entry: &Entry, operation: Operation, features: &[String]) -> Vec<Symbol> {
-        let own = operation.to_string();
-        let function = self.names.get(&own).unwrap_or(&own);
         let callable = entry
             .symbols
             .iter()
             .filter(|symbol| symbol.features.iter().all(|f| features.contains(f)));
-        callable
-            .map(|symbol| Symbol {
-                name: symbol.name.replace("{function}", function),
-                ..symbol.clone()
-            })
-            .collect()
+        callable.map(|symbol| self.named_for(operation, symbol)).collect()
+    }
+
+    pub fn named_for(&self, operation: Operation, symbol: &Symbol) -> Symbol {
+        let own = operation.to_string();
+        let function = self.names.get(&own).unwrap_or(&own);
+        Symbol { name: symbol.name.replace("{function}", function), ..symbol.clone() }
+    }
+}
+
+impl Symbol {
+    pub fn plain(name: &str, lanes: usize, features: Vec<String>) -> Self {
+        Self { name: name.into(), lanes, features, signature: Signature::Plain }
     }
 }
 

@@ -3,6 +3,8 @@
 use rustc_apfloat::ieee::Double;
 use rustc_apfloat::{Float, Round};
 
+use crate::Format;
+
 /// A decimal or hex float, or an infinity.
 pub(crate) fn parse(text: &str, round: Round) -> Result<f64, String> {
     let lowered = text.trim().to_lowercase();
@@ -25,11 +27,14 @@ pub(crate) fn parse(text: &str, round: Round) -> Result<f64, String> {
         .ok_or_else(|| format!("`{}` is not a number", text.trim()))
 }
 
-/// A number or `nan`. One that f64 does not hold goes to its odd neighbour, so that rounding the
-/// result to a narrower format gives what rounding the text itself would.
-pub fn parse_to_odd(text: &str) -> Result<f64, String> {
+/// A number or `nan`, for rounding to `format`. That gives what rounding the text itself would, as for a
+/// format narrower than f64 a number that f64 does not hold goes to its odd neighbour.
+pub fn parse_for(format: Format, text: &str) -> Result<f64, String> {
     if text.trim().trim_start_matches(['+', '-']).eq_ignore_ascii_case("nan") {
         return Ok(f64::NAN);
+    }
+    if format == Format::F64 {
+        return parse(text, Round::NearestTiesToEven);
     }
     let (below, above) = (parse(text, Round::TowardNegative)?, parse(text, Round::TowardPositive)?);
     Ok(if below.to_bits() & 1 == 1 { below } else { above })

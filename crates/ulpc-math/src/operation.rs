@@ -1,8 +1,22 @@
 //! The operations that a contract can bind.
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    VariantNames,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Operation {
     Exp,

@@ -42,6 +42,13 @@ pub fn rounding(direction: Rounding, work: &mut dyn FnMut()) {
     );
 }
 
+/// Undoes any change of mode that `work` makes.
+pub fn keeping_the_mode<T>(work: impl FnOnce() -> T) -> T {
+    let (usual, result) = (swap_control(|control| control), work());
+    swap_control(|_| usual);
+    result
+}
+
 /// Rust assumes the default mode. The call is opaque, so no arithmetic moves out of it, and
 /// `work` must hold none on constants.
 fn with_bits(bits: u64, work: &mut dyn FnMut()) {

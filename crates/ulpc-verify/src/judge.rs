@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use multiversion::multiversion;
+use serde::{Deserialize, Serialize};
 use strum::Display;
-use ulpc_math::Interval;
+use ulpc_math::recipes::Recipe;
+use ulpc_math::{Format, Interval};
 
 use crate::grid::Grid;
 use crate::inputs::Arguments;
@@ -14,7 +16,8 @@ use crate::oracle::Reference;
 /// More misrounded inputs than this are a fault of the kernel, not a list of exceptions.
 pub const MOST_EXCEPTIONS: usize = 48;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Promise {
     #[strum(to_string = "special values")]
     SpecialValues,
@@ -52,9 +55,18 @@ pub struct Verdict {
     pub broken: BTreeMap<Promise, Arguments>,
 }
 
+/// The function's range, with its ends rounded outward.
+pub fn range_in(recipe: &Recipe, format: Format) -> Interval {
+    // As f64, the ends that are multiples of π were rounded inward.
+    let outward =
+        |end: f64| if end.fract() == 0.0 { end } else { end.abs().next_up().copysign(end) };
+    Interval::new(outward(recipe.range.low), outward(recipe.range.high)).rounded_outward(format)
+}
+
 /// Equal bits, or both NaN.
 #[inline]
-pub fn same(a: f32, b: f32) -> bool {
+pub fn same<T: Into<f64>>(a: T, b: T) -> bool {
+    let (a, b): (f64, f64) = (a.into(), b.into());
     (a.to_bits() == b.to_bits()) | (a.is_nan() & b.is_nan())
 }
 
@@ -128,24 +140,21 @@ impl Verdict {
         range: Interval,
     ) {
         self.inputs += span.len() as u64;
-        let summarise = || summarise(reference, results, span.clone(), range);
-        let is_ideal = span.len() == results.len() && all_same(results, &reference.rounded, 0);
-        let summary = if is_ideal { *reference.ideal.get_or_init(summarise) } else { summarise() };
+        let summary = reference.summary(results, span.clone(), range, 0.0);
         let judge_one =
             |this: &mut Self, index: usize| this.judge_one(reference, index, results[index], range);
-        if summary.breaks_a_promise || summary.misrounds && self.is_listing() {
+        if summary.breaks_a_promise || summary.misrounded > 0 && self.is_listing() {
             span.for_each(|index| judge_one(self, index));
         } else {
             if summary.ulps > self.worst.ulps {
-                // An error that grows with the argument peaks at the end.
-                let is_worst = |&index: &usize| {
-                    errors(reference.grid, results[index], reference.exact[index])[0]
-                        == summary.ulps
-                };
-                span.clone().rfind(is_worst).into_iter().for_each(|index| judge_one(self, index));
+                let worst = reference.worst_of(results, span.clone(), &summary, 0.0);
+                worst.into_iter().for_each(|index| judge_one(self, index));
             }
             self.worst_absolute = self.worst_absolute.max(summary.absolute);
-            let pinned = reference.pinned.iter().filter(|index| !is_ideal && span.contains(*index));
+            let pinned = reference
+                .pinned
+                .iter()
+                .filter(|index| summary.misrounded > 0 && span.contains(*index));
             pinned.for_each(|&index| judge_one(self, index));
         }
     }
@@ -162,17 +171,7 @@ impl Verdict {
         let exact = reference.exact[index];
         if !same(result, right) {
             self.misrounds(input, exact);
-            let special = result.is_nan()
-                || right.is_nan()
-                || !input.iter().all(|argument| argument.is_finite())
-                || right == 0.0 && input[0] == 0.0;
-            let broken = match () {
-                _ if special => Some(Promise::SpecialValues),
-                _ if result.is_infinite() || right.is_infinite() => Some(Promise::Overflow),
-                _ if reference.pinned.contains(&index) => Some(Promise::ExactPoints),
-                _ if result.is_sign_negative() != right.is_sign_negative() => Some(Promise::Sign),
-                _ => (!range.contains(result.into())).then_some(Promise::Range),
-            };
+            let broken = reference.case(index).broken_by(reference.operation, result.into(), range);
             broken.into_iter().for_each(|promise| self.breaks(promise, input));
         }
         let [ulps, absolute] = errors(reference.grid, result, exact);
@@ -192,10 +191,43 @@ fn errors(grid: Grid, result: f32, exact: f64) -> [f64; 2] {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Summary {
-    misrounds: bool,
-    breaks_a_promise: bool,
-    ulps: f64,
+    pub misrounded: u32,
+    /// By a wrong sign, a value out of range, or a wrong infinity or NaN.
+    pub breaks_a_promise: bool,
+    /// Among the errors that are not excused.
+    pub ulps: f64,
     absolute: f64,
+}
+
+impl Reference {
+    /// An absolute error up to `excused` does not count in ULP.
+    pub(crate) fn summary(
+        &self,
+        results: &[f32],
+        span: Range<usize>,
+        range: Interval,
+        excused: f64,
+    ) -> Summary {
+        let is_ideal =
+            excused == 0.0 && span.len() == results.len() && all_same(results, &self.rounded, 0);
+        let summarise = || summarise(self, results, span, range, excused);
+        if is_ideal { *self.ideal.get_or_init(summarise) } else { summarise() }
+    }
+
+    /// Where the summary's error is.
+    pub(crate) fn worst_of(
+        &self,
+        results: &[f32],
+        mut span: Range<usize>,
+        summary: &Summary,
+        excused: f64,
+    ) -> Option<usize> {
+        // An error that grows with the argument peaks at the end.
+        span.rfind(|&index| {
+            let [ulps, absolute] = errors(self.grid, results[index], self.exact[index]);
+            ulps == summary.ulps && absolute > excused
+        })
+    }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
@@ -204,17 +236,18 @@ fn summarise(
     results: &[f32],
     span: Range<usize>,
     range: Interval,
+    excused: f64,
 ) -> Summary {
     const LANES: usize = 16;
     let (low, high) =
         (range.low.max(f32::MIN.into()) as f32, range.high.min(f32::MAX.into()) as f32);
     let (results, rights) = (&results[span.clone()], &reference.rounded[span.clone()]);
-    let (mut wrong_bits, mut broken) = (0u32, 0u32);
+    let (mut misrounded, mut broken) = (0u32, 0u32);
     for (&result, &right) in results.iter().zip(rights) {
         let wrong =
             if result.is_nan() & right.is_nan() { 0 } else { result.to_bits() ^ right.to_bits() };
         let may_differ = (low <= result) & (result <= high) & (right.abs() < f32::INFINITY);
-        wrong_bits |= wrong;
+        misrounded += u32::from(wrong != 0);
         broken |= if may_differ { wrong >> 31 } else { wrong };
     }
 
@@ -223,6 +256,7 @@ fn summarise(
     let mut count = |lane: usize, result: f32, exact: f64| {
         let [error, distance] = errors(grid, result, exact);
         absolute[lane] = if distance > absolute[lane] { distance } else { absolute[lane] };
+        let error = if distance > excused { error } else { 0.0 };
         ulps[lane] = if error > ulps[lane] { error } else { ulps[lane] };
     };
     let ((results, last_results), (exacts, last_exacts)) =
@@ -232,5 +266,5 @@ fn summarise(
     }
     last_results.iter().zip(last_exacts).for_each(|(&result, &exact)| count(0, result, exact));
     let [ulps, absolute] = [ulps, absolute].map(|lanes| lanes.into_iter().fold(0.0, f64::max));
-    Summary { misrounds: wrong_bits != 0, breaks_a_promise: broken != 0, ulps, absolute }
+    Summary { misrounded, breaks_a_promise: broken != 0, ulps, absolute }
 }

@@ -4,13 +4,16 @@
 //! results that lie near a point where rounding changes. MPFR tells on which side of the point
 //! those are, and audits one input a block.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 
+use ulpc_math::contract::Rounding;
 use ulpc_math::recipes::Symmetry;
 use ulpc_math::reference::{DOUBT, in_f64};
 use ulpc_math::{Format, Operation, power_of_two};
 
+use crate::double::oracle::Case;
 use crate::exact;
 use crate::grid::Grid;
 use crate::inputs::{Arguments, Block};
@@ -24,7 +27,7 @@ pub struct Reference {
     pub inputs: Block,
     /// Within [`DOUBT`] of the exact value, and rounds as that does in every direction.
     pub exact: Vec<f64>,
-    /// The correctly rounded result, to nearest.
+    /// The correctly rounded result: to nearest, but for [`Reference::toward`].
     pub rounded: Vec<f32>,
     /// Where every kernel must give `rounded`, although it may be finite: at an exact point, or for
     /// a special value of C's Annex F.
@@ -42,7 +45,7 @@ impl Reference {
             function(x, y)
         };
         // Adjacent inputs of a function that is monotonic where it is flat or undefined.
-        let is_flat = inputs.is_in_order()
+        let is_flat = inputs.is_adjacent
             && [last / 2, last].iter().all(|&index| at(index).to_bits() == at(0).to_bits());
         let exact = if is_flat { vec![at(0); last + 1] } else { (0..=last).map(at).collect() };
         audit(operation, inputs.arguments(last), exact[last]);
@@ -71,6 +74,33 @@ impl Reference {
         mirrored
     }
 
+    /// The same, with `rounded` in that direction.
+    pub fn toward(&self, rounding: Rounding) -> Cow<'_, Self> {
+        if rounding == Rounding::Nearest {
+            return Cow::Borrowed(self);
+        }
+        let rounded = (0..self.exact.len())
+            .map(|index| self.case(index).rounded(self.grid.format, rounding) as f32);
+        Cow::Owned(Self { rounded: rounded.collect(), ideal: OnceCell::new(), ..self.clone() })
+    }
+
+    #[inline]
+    pub fn case(&self, index: usize) -> Case {
+        let (exact, nearest) = (self.exact[index], f64::from(self.rounded[index]));
+        let [ulp, per_ulp] = self.grid.ulp(exact);
+        let offset = ((exact - nearest) * per_ulp).clamp(-0.5, 0.5);
+        Case {
+            input: self.inputs.arguments(index),
+            nearest,
+            offset: if offset.is_nan() { 0.0 } else { offset },
+            ulp,
+        }
+    }
+
+    pub fn cases(&self) -> Vec<Case> {
+        (0..self.exact.len()).map(|index| self.case(index)).collect()
+    }
+
     /// See [`Grid::cells`].
     pub fn cells(&self) -> &[f64] {
         self.cells.get_or_init(|| self.grid.cells(&self.exact))
@@ -92,9 +122,7 @@ impl Reference {
     /// Puts each value that is near a point of the grid on the right side of it.
     fn settle(&mut self) {
         let unsettled = self.grid.near_points(&self.exact, DOUBT);
-        // Only the f32 are so dense that neighbours tell of each other.
-        let (has_runs, mut first) =
-            (self.inputs.is_in_order() && self.grid.format == Format::F32, 0);
+        let (has_runs, mut first) = (self.inputs.is_adjacent, 0);
         if !unsettled.iter().fold(false, |any, near| any | near) {
             return;
         }

@@ -14,7 +14,7 @@ use ulpc_math::{Format, Interval};
 
 use crate::environment::{avoids_subnormals, flushing};
 use crate::inputs::{BLOCK, Block, Inputs};
-use crate::judge::{Promise, Verdict, differences, same};
+use crate::judge::{Promise, Verdict, differences, range_in, same};
 use crate::oracle::Reference;
 
 const BLOCKS_PER_TASK: usize = 512;
@@ -144,7 +144,7 @@ struct Runner<'a> {
 impl<'a> Runner<'a> {
     fn new(recipe: &'a Recipe, format: Format) -> Self {
         let [results, others] = [(); 2].map(|()| [Results::new(), Results::new()]);
-        let (range, flags) = (recipe.range.rounded_outward(format), vec![0.0; BLOCK]);
+        let (range, flags) = (range_in(recipe, format), vec![0.0; BLOCK]);
         Self { recipe, range, runs_scalar: false, results, others, flags }
     }
 

@@ -3,6 +3,7 @@
 mod compile;
 mod convert;
 mod driver;
+mod eval;
 mod installed;
 mod library;
 mod list;
@@ -10,6 +11,7 @@ mod npy;
 mod output;
 mod report;
 mod table;
+mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -20,7 +22,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 done, 1 bad input or an unmet contract, 2 bad usage."
+    after_help = "Exit status: 0 done, 1 bad input, an unmet contract or a broken bound, 2 bad usage."
 )]
 enum Command {
     /// Compile C, LLVM IR or MLIR, giving each math operation the cheapest code that meets its contract
@@ -32,6 +34,10 @@ enum Command {
     Cxx,
     /// Write a library of functions, with its header
     Lib(Box<library::Arguments>),
+    /// Check a kernel, or any library's function, against MPFR
+    Verify(Box<verify::Arguments>),
+    /// Show what a contract gives for an input, beside the exact value
+    Eval(Box<eval::Arguments>),
     /// Convert numbers or a .npy array to another floating-point format
     Convert(convert::Arguments),
     /// Show the built-in kernels, with their bounds and evidence
@@ -49,6 +55,8 @@ fn main() -> ExitCode {
         Command::Cc => driver::run("clang", of_driver()),
         Command::Cxx => driver::run("clang++", of_driver()),
         Command::Lib(arguments) => library::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
     };

@@ -1,10 +1,12 @@
 //! Loading an object file into this process.
 
+use std::io::Write;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use llvm_sys::orc2::lljit::*;
 
+use super::crash::explaining_a_crash;
 use super::module::buffer;
 use super::{c_string, check};
 
@@ -56,6 +58,31 @@ impl ArrayFunction {
     pub fn run(&self, inputs: &[impl AsRef<[f32]>], outputs: &mut [impl bytemuck::Pod]) {
         let arrays = [0, inputs.len() - 1].map(|at| bytemuck::cast_slice(inputs[at].as_ref()));
         self.run_on_bytes(&arrays[..inputs.len()], bytemuck::cast_slice_mut(outputs));
+    }
+
+    /// For code that may crash. `explain` is then told how, and the first position of the step.
+    pub fn run_warily(
+        &self,
+        inputs: &[&[u8]],
+        outputs: &mut [u8],
+        explain: &dyn Fn(&mut dyn Write, &str, usize) -> std::io::Result<()>,
+    ) {
+        // As a float, it is a NaN that no function gives.
+        const UNWRITTEN: u8 = 0xFF;
+        outputs.fill(UNWRITTEN);
+        let (start, length, stride) =
+            (outputs.as_mut_ptr(), outputs.len(), self.step * self.sizes[inputs.len()]);
+        let explanation = |text: &mut dyn Write, ending: &str| {
+            // SAFETY: the code that was writing them has stopped for good.
+            let steps = unsafe { std::slice::from_raw_parts(start, length) }.chunks(stride);
+            let left =
+                steps.rev().take_while(|step| step.iter().all(|&byte| byte == UNWRITTEN)).count();
+            explain(text, ending, (length / stride - left.max(1)) * self.step)
+        };
+        // SAFETY: these are `outputs`.
+        explaining_a_crash(&explanation, || {
+            self.run_on_bytes(inputs, unsafe { std::slice::from_raw_parts_mut(start, length) })
+        });
     }
 
     /// Every array must hold the same number of elements, which is a multiple of the step.

@@ -1,4 +1,4 @@
-//! The only modules that call LLVM's C API.
+//! The only modules that call LLVM's C API, or the loader's.
 //!
 //! Handles borrow their [`Module`]. The types cannot express one further rule, which the rest of
 //! this crate keeps: a handle is not used after its value is erased, after passes have run, or,
@@ -23,6 +23,7 @@ mod jit;
 mod machine;
 mod metadata;
 mod module;
+mod shared;
 mod source;
 mod value;
 
@@ -40,6 +41,7 @@ pub use instruction::{Block, Opcode};
 pub use jit::{ArrayFunction, Jit};
 pub use machine::{TargetMachine, cpu_names, enabled_features, host};
 pub use module::Module;
+pub use shared::{Address, SharedLibrary};
 pub use value::{Element, Shape, Type, Value};
 
 fn initialise() {

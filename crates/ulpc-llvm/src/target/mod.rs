@@ -220,6 +220,11 @@ impl Target {
         }
     }
 
+    /// Of its widest vectors.
+    pub fn vector_bits(&self) -> usize {
+        32 * self.vectors.lanes()
+    }
+
     pub fn triple(&self) -> &str {
         &self.triple
     }

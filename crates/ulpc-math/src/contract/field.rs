@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::preset::Preset;
 use super::{Denormals, Exceptions, Modifier, Rounding};
 use crate::Interval;
+use crate::interval::parse_domain;
 use crate::number::parse as number;
 use crate::spelling::parse_name;
 
@@ -100,22 +101,4 @@ fn bound(text: &str) -> Result<f64, String> {
         return Err(format!("a bound must be finite and not negative, and `{text}` is not"));
     }
     Ok(value)
-}
-
-/// One `LOW:HIGH` for each argument, with commas between.
-pub(crate) fn parse_domain(text: &str) -> Result<Vec<Interval>, String> {
-    text.split(',').map(interval).collect()
-}
-
-fn interval(text: &str) -> Result<Interval, String> {
-    let text = text.trim();
-    let (low, high) = text
-        .split_once(':')
-        .ok_or_else(|| format!("`{text}` is not an interval; write LOW:HIGH, as in -100:100"))?;
-    let interval =
-        Interval::new(number(low, Round::TowardNegative)?, number(high, Round::TowardPositive)?);
-    if interval.low > interval.high {
-        return Err(format!("the interval `{text}` is empty; did you mean `{high}:{low}`?"));
-    }
-    Ok(interval)
 }

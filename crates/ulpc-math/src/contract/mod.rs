@@ -6,11 +6,11 @@ mod scope;
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
 use crate::Interval;
 pub use field::Field;
-pub(crate) use field::parse_domain;
 pub use scope::{Level, Scope, SettingError, resolve};
 
 /// The bound, in ULP, that means correctly rounded.
@@ -36,7 +36,21 @@ pub struct Contract {
     pub modifiers: Vec<Modifier>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    VariantNames,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
 #[strum(ascii_case_insensitive)]
 pub enum Rounding {
     #[default]
@@ -53,7 +67,21 @@ pub enum Rounding {
     Away,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    VariantNames,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Denormals {
     #[default]

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
+use rand::SeedableRng;
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use ulpc_llvm::{HostKernel, Target};
 use ulpc_math::catalogue::{Catalogue, Certificate, HexRow};
@@ -17,10 +17,10 @@ use ulpc_math::request::Request;
 use ulpc_math::{Format, Operation, power_of_two};
 
 use super::budget::Budget;
-use super::inputs::{DRAWS, edge_cases};
+use super::inputs::edge_cases;
 use super::judge::{Batch, FirstPass, compile, cross_check, judge};
 use super::oracle::Case;
-use super::stretch::Stretch;
+use super::stretch::{Stretch, random_cases};
 use crate::certify::{check_promises, spelt};
 use crate::inputs::Arguments;
 use crate::judge::{Verdict, Witness};
@@ -161,25 +161,8 @@ impl Examination<'_> {
         inputs.par_chunks(2048).map(try_chunk).reduce(Vec::new, merged)
     }
 
-    fn stretch(&self, around: Arguments, width: i32, random: &mut SmallRng) -> Stretch {
-        let operation = self.recipe.operation;
-        // Only a whole exponent suits `powi`, or a negative base.
-        let is_whole =
-            operation == Operation::Powi || operation == Operation::Pow && around[0] < 0.0;
-        let floats = if is_whole { 1 } else { operation.arity() };
-        Stretch { operation, around, varying: random.random_range(0..floats), width }
-    }
-
-    /// Long stretches of the working range, and short ones from every binade.
     fn try_random(&self, subjects: &[Subject], number: u64) -> Vec<Seen> {
-        let (operation, mut random) = (self.recipe.operation, SmallRng::seed_from_u64(number));
-        let mut cases = Vec::new();
-        for (draw, (stretches, count)) in DRAWS.into_iter().zip([(3, 4096), (2, 2048), (8, 512)]) {
-            for _ in 0..stretches {
-                let around = draw(operation, &mut random);
-                self.stretch(around, -9, &mut random).sample(count, &mut random, &mut cases);
-            }
-        }
+        let cases = random_cases(self.recipe.operation, &mut SmallRng::seed_from_u64(number));
         self.try_on(subjects, &cases, number.is_multiple_of(BATCHES_PER_CROSS_CHECK))
     }
 
@@ -188,7 +171,11 @@ impl Examination<'_> {
             let (mut random, mut cases) =
                 (SmallRng::seed_from_u64(around[0].to_bits()), Vec::new());
             let count = (self.effort.inputs >> 12) as usize + 1;
-            self.stretch(around, width, &mut random).sample(count, &mut random, &mut cases);
+            Stretch::through(self.recipe.operation, around, width, &mut random).sample(
+                count,
+                &mut random,
+                &mut cases,
+            );
             self.try_on(subjects, &cases, false)
         };
         inputs.par_iter().map(try_one).reduce(Vec::new, merged)

@@ -7,11 +7,12 @@ use ulpc_math::contract::{CORRECTLY_ROUNDED, Rounding};
 use ulpc_math::graph::{Graph, Pass};
 use ulpc_math::kernel::Kernel;
 use ulpc_math::recipes::{Recipe, Symmetry};
-use ulpc_math::{Interval, Operation};
+use ulpc_math::{Format, Operation};
 
 use super::inputs::codes;
 use super::oracle::Case;
-use crate::judge::{Promise, Verdict, Witness};
+use crate::inputs::arrays;
+use crate::judge::{Promise, Verdict, Witness, range_in, same};
 
 /// A multiple of every step of the code.
 const STEP: usize = 64;
@@ -33,15 +34,12 @@ impl Batch {
     }
 
     fn in_order(operation: Operation, cases: Vec<Case>) -> Self {
-        let array = |position: usize| {
-            let padded = cases.iter().cycle().take(cases.len().next_multiple_of(STEP));
-            let bits = padded.map(|case| codes(operation, case.input)[position]);
-            match sizes(operation)[position] {
-                4 => bytemuck::cast_slice(&Vec::from_iter(bits.map(|bits| bits as u32))).to_vec(),
-                _ => bytemuck::cast_slice(&Vec::from_iter(bits)).to_vec(),
-            }
-        };
-        Self { operation, arrays: (0..operation.arity()).map(array).collect(), cases }
+        let padded = cases.iter().cycle().take(cases.len().next_multiple_of(STEP));
+        Self {
+            operation,
+            arrays: arrays(operation, Format::F64, padded.map(|case| case.input)),
+            cases,
+        }
     }
 
     /// The cases that `keep` accepts.
@@ -72,10 +70,6 @@ pub fn compile(operation: Operation, graph: &Graph, target: &Target) -> Result<H
     Ok(HostKernel::compile_on_codes(graph, sizes(operation), target)?)
 }
 
-fn same(a: f64, b: f64) -> bool {
-    a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
-}
-
 fn serves(kernel: &Kernel, case: &Case) -> bool {
     kernel.domain.is_none_or(|domain| domain.contains(case.input[0]))
 }
@@ -88,10 +82,7 @@ pub fn judge(
     batch: &Batch,
     results: &[f64],
 ) {
-    // The ends that are multiples of π were rounded inward.
-    let outward =
-        |end: f64| if end.fract() == 0.0 { end } else { end.abs().next_up().copysign(end) };
-    let range = Interval::new(outward(recipe.range.low), outward(recipe.range.high));
+    let range = range_in(recipe, Format::F64);
     let is_correct = kernel.goal == CORRECTLY_ROUNDED;
     for (case, &result) in batch.cases.iter().zip(results) {
         if !serves(kernel, case) {
@@ -110,29 +101,12 @@ pub fn judge(
             & (case.offset != 0.0)
             & x.is_normal()
             & (y.is_normal() | (batch.arrays.len() == 1));
-        if !is_plain && !same(result, case.rounded(kernel.rounding)) {
-            verdict.misrounds(case.input, case.rounded(kernel.rounding));
-            if let Some(promise) = broken_by(kernel.operation, case, result, range) {
+        if !is_plain && !same(result, case.rounded(Format::F64, kernel.rounding)) {
+            verdict.misrounds(case.input, case.rounded(Format::F64, kernel.rounding));
+            if let Some(promise) = case.broken_by(kernel.operation, result, range) {
                 verdict.breaks(promise, case.input);
             }
         }
-    }
-}
-
-/// The promise that a `result` other than the correctly rounded one breaks.
-fn broken_by(operation: Operation, case: &Case, result: f64, range: Interval) -> Option<Promise> {
-    let ([x, _], right) = (case.input, case.nearest);
-    let is_power = matches!(operation, Operation::Pow | Operation::Powi);
-    let has_exact_points = operation.arity() == 1 || is_power;
-    match () {
-        _ if result.is_nan() || right.is_nan() => Some(Promise::SpecialValues),
-        _ if !case.is_ordinary(operation) && (operation, x) != (Operation::Acos, 0.0) => {
-            Some(Promise::SpecialValues)
-        }
-        _ if result.is_infinite() || right.is_infinite() => Some(Promise::Overflow),
-        _ if has_exact_points && x == 1.0 && case.offset == 0.0 => Some(Promise::ExactPoints),
-        _ if result.is_sign_negative() != right.is_sign_negative() => Some(Promise::Sign),
-        _ => (!range.contains(result)).then_some(Promise::Range),
     }
 }
 

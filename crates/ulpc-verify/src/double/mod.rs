@@ -6,6 +6,6 @@ mod certify;
 pub mod inputs;
 mod judge;
 pub mod oracle;
-mod stretch;
+pub mod stretch;
 
 pub use certify::{Effort, Examination, Finding};

@@ -2,10 +2,11 @@
 
 use rug::Float;
 use ulpc_math::contract::Rounding;
-use ulpc_math::{Format, Operation};
+use ulpc_math::{Format, Interval, Operation};
 
 use crate::exact;
 use crate::inputs::Arguments;
+use crate::judge::{Promise, same};
 
 /// An input, and the function's exact value there.
 #[derive(Clone, Copy, Debug)]
@@ -39,14 +40,24 @@ impl Case {
         Self { input, nearest, offset, ulp }
     }
 
-    pub fn rounded(&self, rounding: Rounding) -> f64 {
+    #[inline]
+    pub fn rounded(&self, format: Format, rounding: Rounding) -> f64 {
         let is_up = rounding == Rounding::Up
             || rounding == Rounding::Zero && self.nearest.is_sign_negative();
         match rounding {
             Rounding::Nearest | Rounding::Away => self.nearest,
-            _ if is_up && self.offset > 0.0 => self.nearest.next_up(),
-            _ if !is_up && self.offset < 0.0 => self.nearest.next_down(),
+            _ if is_up && self.offset > 0.0 => format.next_up(self.nearest),
+            _ if !is_up && self.offset < 0.0 => -format.next_up(-self.nearest),
             _ => self.nearest,
+        }
+    }
+
+    /// The same case, whose `nearest` is rounded in that direction instead.
+    #[inline]
+    pub fn toward(self, format: Format, rounding: Rounding) -> Self {
+        match self.rounded(format, rounding) {
+            nearest if same(nearest, self.nearest) => self,
+            nearest => Self { nearest, offset: self.offset - self.offset.signum(), ..self },
         }
     }
 
@@ -61,5 +72,24 @@ impl Case {
         let arguments = &self.input[..operation.arity()];
         arguments.iter().all(|x| x.is_finite() && *x != 0.0)
             && (self.nearest.is_finite() || self.offset != 0.0)
+    }
+
+    /// The promise that a `result` other than the correctly rounded one breaks.
+    pub fn broken_by(&self, operation: Operation, result: f64, range: Interval) -> Option<Promise> {
+        let ([x, _], right) = (self.input, self.nearest);
+        let is_power = matches!(operation, Operation::Pow | Operation::Powi);
+        let has_exact_points = operation.arity() == 1 || is_power;
+        // As `acos(0)` is.
+        let is_inexact_at_zero = operation.arity() == 1 && x == 0.0 && self.offset != 0.0;
+        match () {
+            _ if result.is_nan() || right.is_nan() => Some(Promise::SpecialValues),
+            _ if !self.is_ordinary(operation) && !is_inexact_at_zero => {
+                Some(Promise::SpecialValues)
+            }
+            _ if result.is_infinite() || right.is_infinite() => Some(Promise::Overflow),
+            _ if has_exact_points && x == 1.0 && self.offset == 0.0 => Some(Promise::ExactPoints),
+            _ if result.is_sign_negative() != right.is_sign_negative() => Some(Promise::Sign),
+            _ => (!range.contains(result)).then_some(Promise::Range),
+        }
     }
 }

@@ -10,7 +10,7 @@ use rand::rngs::SmallRng;
 use rug::Float;
 use ulpc_math::{Format, Operation, power_of_two};
 
-use super::inputs::is_periodic;
+use super::inputs::{DRAWS, is_periodic};
 use super::oracle::{Case, value};
 use crate::inputs::Arguments;
 
@@ -43,7 +43,32 @@ struct Interpolant {
     scale: f64,
 }
 
+/// Long stretches of the working range, and short ones from every binade.
+pub fn random_cases(operation: Operation, random: &mut SmallRng) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for (draw, (stretches, count)) in DRAWS.into_iter().zip([(3, 4096), (2, 2048), (8, 512)]) {
+        for _ in 0..stretches {
+            Stretch::through(operation, draw(operation, random), -9, random)
+                .sample(count, random, &mut cases);
+        }
+    }
+    cases
+}
+
 impl Stretch {
+    pub fn through(
+        operation: Operation,
+        around: Arguments,
+        width: i32,
+        random: &mut SmallRng,
+    ) -> Self {
+        // Only a whole exponent suits `powi`, or a negative base.
+        let is_whole =
+            operation == Operation::Powi || operation == Operation::Pow && around[0] < 0.0;
+        let floats = if is_whole { 1 } else { operation.arity() };
+        Self { operation, around, varying: random.random_range(0..floats), width }
+    }
+
     fn at(&self, x: f64) -> Arguments {
         let mut input = self.around;
         input[self.varying] = x;

@@ -1,13 +1,15 @@
 //! The inputs of a sweep, in blocks. Each block is also tried with its first argument negated.
 
-mod hard;
-mod pairs;
+mod list;
+pub mod pairs;
 
 use std::ops::Range;
 
 use ulpc_math::{Format, Interval, Operation};
 
-pub use hard::read_hard_cases;
+use crate::double::inputs::legal;
+use crate::grid::Grid;
+pub use list::{parse_input, read_hard_cases, read_list};
 
 /// Inputs in a block.
 pub const BLOCK: usize = 4096;
@@ -17,11 +19,51 @@ pub const SAMPLED_PAIRS: u64 = 500_000_000;
 /// The second is 0 for a function of one.
 pub type Arguments = [f64; 2];
 
+/// Each argument rounded to nearest, and the exponent of `powi` to an i32.
+pub fn in_format(operation: Operation, format: Format, inputs: &[Arguments]) -> Vec<Arguments> {
+    let mut rounded = inputs.to_vec();
+    if format != Format::F64 {
+        let narrow = Grid::new(format).nearest(inputs.as_flattened());
+        rounded
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(narrow)
+            .for_each(|(x, narrow)| *x = narrow.into());
+    }
+    if operation == Operation::Powi {
+        rounded
+            .iter_mut()
+            .zip(inputs)
+            .for_each(|(rounded, &input)| rounded[1] = legal(operation, input)[1]);
+    }
+    rounded
+}
+
+/// The bytes of an array for each argument, as code takes them: f64, or else f32, or i32.
+pub fn arrays(
+    operation: Operation,
+    format: Format,
+    inputs: impl Iterator<Item = Arguments> + Clone,
+) -> Vec<Vec<u8>> {
+    let array = |position: usize| match inputs.clone().map(|input| input[position]) {
+        values if (operation, position) == (Operation::Powi, 1) => bytes(values.map(|y| y as i32)),
+        values if format == Format::F64 => bytes(values),
+        values => bytes(values.map(|x| x as f32)),
+    };
+    (0..operation.arity()).map(array).collect()
+}
+
+fn bytes<T: bytemuck::Pod>(values: impl Iterator<Item = T>) -> Vec<u8> {
+    bytemuck::cast_slice(&Vec::from_iter(values)).to_vec()
+}
+
 /// A column for each argument. The exponents of `powi` are there as the bits of an i32.
 #[derive(Clone)]
 pub struct Block {
     pub columns: Vec<Vec<f32>>,
     has_integers: bool,
+    /// Whether it is one f32 argument whose magnitude rises, so that neighbours tell of each other.
+    pub is_adjacent: bool,
 }
 
 impl Block {
@@ -33,6 +75,7 @@ impl Block {
         Self {
             columns: [first, second].into_iter().take(operation.arity()).collect(),
             has_integers,
+            is_adjacent: false,
         }
     }
 
@@ -46,11 +89,6 @@ impl Block {
         let second =
             if self.has_integers { (second.to_bits() as i32).into() } else { second.into() };
         [self.columns[0][index].into(), second]
-    }
-
-    /// Whether it is one argument, whose magnitude rises.
-    pub fn is_in_order(&self) -> bool {
-        self.columns.len() == 1
     }
 
     pub fn mirrored(&self) -> Self {
@@ -135,9 +173,11 @@ impl Inputs<'_> {
                 hard_cases[beyond * BLOCK..].iter().copied().cycle().take(BLOCK),
             ),
             _ if self.is_sampled() => Block::of(operation, pairs::draw(operation, format, number)),
-            (_, 1, Format::F32) => {
-                Block { columns: vec![magnitudes(first, stride)], has_integers: false }
-            }
+            (_, 1, Format::F32) => Block {
+                columns: vec![magnitudes(first, stride)],
+                has_integers: false,
+                is_adjacent: true,
+            },
             (_, 1, _) => {
                 Block::of(operation, (first..first + BLOCK).map(|code| [value(code), 0.0]))
             }

@@ -5,7 +5,7 @@ use ulpc_math::contract::{Modifier, Rounding};
 use ulpc_math::routines::Calculation;
 use ulpc_math::{Format, Operation};
 
-use super::same;
+use crate::judge::same;
 use crate::{environment, exact};
 
 /// The operands' values, the right results, and one more column to work in.

@@ -5,8 +5,8 @@ use ulpc_math::contract::{Modifier, Rounding};
 use ulpc_math::routines::Conversion;
 use ulpc_math::{Format, Specials};
 
-use super::same;
 use crate::exact;
+use crate::judge::same;
 
 /// The position of the first wrong result, and the right one. If the arguments are consecutive
 /// codes, rounding is monotonic on them, so MPFR is asked only around the places where it changes.

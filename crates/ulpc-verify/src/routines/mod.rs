@@ -219,9 +219,3 @@ fn check(routine: &Routine, target: &Target, sampled_blocks: Option<usize>) -> R
         .into_par_iter()
         .try_for_each_init(Default::default, check_block)
 }
-
-/// Equal bits, or both NaN.
-#[inline]
-fn same(a: f64, b: f64) -> bool {
-    (a.to_bits() == b.to_bits()) | (a.is_nan() & b.is_nan())
-}

@@ -9,7 +9,7 @@ use ulpc_llvm::{HostKernel, Target};
 use ulpc_math::contract::{Modifier, Rounding};
 use ulpc_math::routines::{Conversion, Routine};
 use ulpc_math::spelling::parse_name;
-use ulpc_math::{Format, parse_to_odd};
+use ulpc_math::{Format, parse_for};
 
 use crate::npy::{Array, size_of_code};
 use crate::output::{Pending, refuse_shared_files};
@@ -138,11 +138,8 @@ impl Arguments {
             );
             return Ok((array, format));
         }
-        // Only a narrower format is safe from rounding twice by way of the odd neighbour.
-        let parse = |word: &String| match word.parse() {
-            Ok(nearest) if self.from == Some(Format::F64) || self.to == Format::F64 => Ok(nearest),
-            _ => parse_to_odd(word).map_err(anyhow::Error::msg),
-        };
+        let first = self.from.unwrap_or(self.to);
+        let parse = |word: &String| parse_for(first, word).map_err(anyhow::Error::msg);
         let values = self.inputs.iter().map(parse).collect::<Result<Vec<_>>>()?;
         let (typed, from) = (of_values(&values, &[values.len()]), self.from.unwrap_or(Format::F64));
         Ok((apply(Conversion::nearest(Format::F64, from), &typed, None)?, from))

@@ -3,11 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use toml::{Table, Value};
 use ulpc_llvm::{Row, Target};
-use ulpc_math::contract::{Contract, Denormals, Rounding, Scope, resolve};
-use ulpc_math::library::Family;
-use ulpc_math::{Interval, Operation};
+use ulpc_math::Operation;
+use ulpc_math::contract::{Contract, Scope, resolve};
+use ulpc_math::library::{self, Entry, Symbol};
 
 use super::code::own_name;
 use super::export::Export;
@@ -114,30 +113,27 @@ impl Library<'_> {
         let text_of = |name: Option<&std::ffi::OsStr>| {
             name.unwrap_or_default().to_string_lossy().into_owned()
         };
-        let mut table = Table::new();
-        table.insert("name".into(), text_of(self.path.file_stem()).into());
-        table.insert("target".into(), Family::from(self.targets[0].gpu()).to_string().into());
         let is_linkable = self
             .path
             .extension()
             .is_some_and(|end| end == "so" || end == "bc" && self.targets[0].gpu().is_some());
-        table.extend(is_linkable.then(|| ("file".into(), text_of(self.path.file_name()).into())));
-        table.insert(
-            "entry".into(),
-            Vec::from_iter(self.exports.iter().map(|export| self.entry(export))).into(),
-        );
-        format!("# {MARK}\n\n{table}")
+        let table = library::Library {
+            name: text_of(self.path.file_stem()),
+            target: self.targets[0].gpu().into(),
+            file: is_linkable.then(|| text_of(self.path.file_name())),
+            entries: self.exports.iter().map(|export| self.entry(export)).collect(),
+            ..Default::default()
+        };
+        format!("# {MARK}\n\n{}", table.to_toml())
     }
 
-    fn entry(&self, export: &Export) -> Table {
+    fn entry(&self, export: &Export) -> Entry {
         let symbol = |name: &str, lanes: usize, more: Option<&'static str>| {
-            let features = Vec::from_iter(self.targets[0].instruction_sets().chain(more));
-            let fields = [
-                ("name", name.into()),
-                ("lanes", (lanes as i64).into()),
-                ("features", features.into()),
-            ];
-            Table::from_iter(fields.map(|(key, value): (&str, Value)| (key.to_owned(), value)))
+            Symbol::plain(
+                name,
+                lanes,
+                self.targets[0].instruction_sets().chain(more).map(String::from).collect(),
+            )
         };
         // Those for AVX have as many lanes as those for AVX2, and NEON's have their own convention.
         let variants = export
@@ -146,33 +142,19 @@ impl Library<'_> {
             .filter(|v| !["avx", "neon"].contains(&v.feature));
         let variants =
             variants.map(|variant| symbol(&variant.symbol, variant.lanes, Some(variant.feature)));
-        let symbols = Vec::from_iter([symbol(&export.scalar, 1, None)].into_iter().chain(variants));
-
-        let contract = self.contract(export);
-        let domain = contract.domain.map(|ends| {
-            let exactly = |Interval { low, high }: &Interval| format!("{low:e}:{high:e}");
-            Vec::from_iter(ends.iter().map(exactly)).join(",")
-        });
+        let Contract { domain, rounding, denormals, .. } = self.contract(export);
         let evidence =
             self.rows_of(export).find_map(|row| row.evidence).map(|evidence| evidence.to_string());
-        let fields: [(&str, Option<Value>); 9] = [
-            ("functions", Some(vec![export.operation.to_string()].into())),
-            ("type", Some(export.format.to_string().into())),
-            ("bound", self.bound(export, |row| row.bound).map(Into::into)),
-            ("absolute-bound", self.bound(export, |row| row.absolute_bound).map(Into::into)),
-            ("domain", domain.map(Into::into)),
-            (
-                "rounding",
-                (contract.rounding != Rounding::Nearest)
-                    .then(|| contract.rounding.to_string().into()),
-            ),
-            ("denormals", (contract.denormals == Denormals::Flush).then(|| "flush".into())),
-            (
-                "source",
-                Some(format!("ulpc's certificates: {}", evidence.unwrap_or_default()).into()),
-            ),
-            ("symbols", Some(symbols.into())),
-        ];
-        fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+        Entry {
+            functions: vec![export.operation],
+            format: export.format,
+            bound: self.bound(export, |row| row.bound),
+            absolute_bound: self.bound(export, |row| row.absolute_bound),
+            domain,
+            rounding,
+            denormals,
+            source: format!("ulpc's certificates: {}", evidence.unwrap_or_default()),
+            symbols: [symbol(&export.scalar, 1, None)].into_iter().chain(variants).collect(),
+        }
     }
 }

@@ -154,12 +154,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         &Input { name: name.clone(), form: InputForm::Ll, bytes, path: None },
         &options,
     )
-    // The place is in text that the user never saw.
-    .map_err(|error| {
-        anyhow::Error::msg(
-            error.0.split_once("`: ").map_or(&*error.0, |(_, cause)| cause).to_owned(),
-        )
-    })?;
+    .map_err(ulpc_llvm::Error::without_place)?;
     let library = if extension == "a" { archive(&compiled.output)? } else { compiled.output };
     let described = describe::Library {
         path,
