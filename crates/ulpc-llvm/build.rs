@@ -4,7 +4,7 @@ use std::env;
 use std::process::Command;
 
 fn llvm_config(option: &str) -> String {
-    let program = env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys found llvm-config");
+    let program = env::var("DEP_LLVM_22_CONFIG_PATH").expect("LLVM 22 is not installed, or its llvm-config is not on PATH; on Debian, install llvm-22-dev");
     let output = Command::new(program).arg(option).output().expect("llvm-config runs");
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
@@ -14,6 +14,7 @@ fn main() {
     println!("cargo::rerun-if-changed=src/ffi/source.cpp");
     println!("cargo::metadata=includedir={}", llvm_config("--includedir"));
     println!("cargo::rustc-env=LLVM_BINDIR={}", llvm_config("--bindir"));
+    println!("cargo::rustc-env=LLVM_VERSION={}", llvm_config("--version"));
     cc::Build::new()
         .cpp(true)
         .std("c++17")

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Compiles models.c with ulpc and with clang, and compares them. Usage: run.sh ULPC CLANG FOLDER
+# Compiles models.c with ulpc and with clang, and compares them. Usage: run.sh ULPC FOLDER
 set -euo pipefail
-ulpc=$1 clang=$2 out=$3
+ulpc=$1 out=$2
+clang=$("$ulpc" cc -print-prog-name=clang)
 here=$(dirname "$0")
 mkdir -p "$out"
 

@@ -82,6 +82,8 @@ pub const FUNCTIONS: &[Function] = &[
     function!(Erfc, erfcf erfc, FAR),
     function!(Cbrt, cbrtf cbrt, []),
     function!(Rsqrt, rsqrtf rsqrt, []),
+    function!(Sinpi, sinpif sinpi, []),
+    function!(Cospi, cospif cospi, []),
     function_of_two!(Pow, powf pow),
     function_of_two!(Atan2, atan2f atan2),
     function_of_two!(Hypot, hypotf hypot),

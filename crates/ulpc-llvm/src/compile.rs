@@ -8,6 +8,7 @@ use strum::{Display, EnumString, VariantNames};
 use ulpc_math::contract::{Level, Scope};
 use ulpc_math::graph::Vendor;
 use ulpc_math::library::{Family, Library};
+use ulpc_math::limits::{NESTING, line_nested_beyond};
 
 use crate::ffi::{Module, Opcode, Value};
 use crate::find::{Finder, Locator};
@@ -40,6 +41,18 @@ impl Input {
     /// The bytes, less a byte-order mark.
     pub fn content(&self) -> &[u8] {
         self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes)
+    }
+
+    /// For text whose comments start with `comment`.
+    pub fn check_nesting(&self, comment: &str) -> Result<(), Error> {
+        let too_deep = |line| {
+            Error::at(
+                format_args!("{}:{line}", self.name),
+                format_args!("brackets may nest at most {NESTING} deep"),
+            )
+        };
+        line_nested_beyond(NESTING, &self.bytes, comment.as_bytes())
+            .map_or(Ok(()), |line| Err(too_deep(line)))
     }
 }
 
@@ -145,8 +158,11 @@ pub fn compile(input: &Input, options: &Options) -> Result<Compiled, Error> {
             ))
         }
         InputForm::Bc => job.run(&parse(&input.bytes)?, options),
-        InputForm::Ll => Job { text: &String::from_utf8_lossy(input.content()), ..job }
-            .run(&parse(input.content())?, options),
+        InputForm::Ll => {
+            input.check_nesting(";")?;
+            Job { text: &String::from_utf8_lossy(input.content()), ..job }
+                .run(&parse(input.content())?, options)
+        }
         InputForm::Mlir => Err(Error::at(&input.name, "MLIR is compiled by `ulpc_mlir::compile`")),
     }
 }

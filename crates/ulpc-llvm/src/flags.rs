@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ulpc_math::contract::{Field, Level, Scope};
 use ulpc_math::library::{Library, SHIPPED};
+use ulpc_math::limits;
 use ulpc_math::spelling::suggestion;
 
 use crate::{Options, OutputForm};
@@ -109,7 +110,7 @@ pub fn library(name: &Path) -> Result<Library, String> {
         ));
     }
     let unreadable = |cause| format!("cannot read {}: {cause}", name.display());
-    let text = std::fs::read_to_string(name).map_err(unreadable)?;
+    let text = limits::read_text(name).map_err(unreadable)?;
     let mut library =
         Library::parse(&text).map_err(|cause| format!("{}: {cause}", name.display()))?;
     // A file beside the table is the one that it means.

@@ -63,3 +63,6 @@ pub use output::OutputForm;
 pub use report::Row;
 pub use target::Target;
 pub use toolkit::find_file;
+
+/// Of the LLVM that ulpc was built with.
+pub const LLVM_VERSION: &str = env!("LLVM_VERSION");

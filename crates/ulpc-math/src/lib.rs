@@ -27,6 +27,7 @@ pub mod graph;
 mod interval;
 pub mod kernel;
 pub mod library;
+pub mod limits;
 mod number;
 mod operation;
 mod parts;

@@ -4,9 +4,13 @@ use rustc_apfloat::ieee::Double;
 use rustc_apfloat::{Float, Round};
 
 use crate::Format;
+use crate::limits::NUMBER_LENGTH;
 
 /// A decimal or hex float, or an infinity.
 pub(crate) fn parse(text: &str, round: Round) -> Result<f64, String> {
+    if text.len() > NUMBER_LENGTH {
+        return Err(format!("a number may have at most {NUMBER_LENGTH} characters"));
+    }
     let lowered = text.trim().to_lowercase();
     let parsed = match lowered.trim_start_matches(['+', '-']) {
         "inf" | "infinity" => lowered.parse().ok(),

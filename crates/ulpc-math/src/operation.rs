@@ -48,6 +48,8 @@ pub enum Operation {
     Hypot,
     Sincos,
     Powi,
+    Sinpi,
+    Cospi,
     Sigmoid,
     Silu,
     Gelu,
@@ -93,6 +95,11 @@ impl Operation {
     pub fn is_activation(self) -> bool {
         use Operation::*;
         matches!(self, Sigmoid | Silu | Gelu | GeluTanh | Softplus)
+    }
+
+    pub fn is_periodic(self) -> bool {
+        use Operation::*;
+        matches!(self, Sin | Cos | Tan | Sinpi | Cospi)
     }
 
     /// The number of numeric arguments.

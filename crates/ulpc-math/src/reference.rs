@@ -1,7 +1,7 @@
 //! What kernels are held against: other people's f64 functions, as a quick reference for f32
 //! results, and the ranges in which programs mostly call each function.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, PI};
 
 use crate::{Interval, Operation, power_of_two};
 
@@ -24,6 +24,8 @@ pub fn in_f64(operation: Operation) -> fn(f64, f64) -> f64 {
         Sin => |x, _| x.sin(),
         Cos => |x, _| x.cos(),
         Tan => |x, _| x.tan(),
+        Sinpi => |x, _| x.signum() * of_half_turns(x.abs(), 0.0),
+        Cospi => |x, _| of_half_turns(x.abs(), 1.0),
         Asin => |x, _| x.asin(),
         Acos => |x, _| x.acos(),
         Atan => |x, _| x.atan(),
@@ -50,6 +52,15 @@ pub fn in_f64(operation: Operation) -> fn(f64, f64) -> f64 {
         Softplus => |x, _| x.max(0.0) + (-x.abs()).exp().ln_1p(),
         _ => panic!("add {operation} to `reference::in_f64`"),
     }
+}
+
+/// `sin(πx)` after so many more quarter turns. Its zeros are positive.
+fn of_half_turns(x: f64, quarters: f64) -> f64 {
+    let x = x - 2.0 * (x / 2.0).floor();
+    let k = (2.0 * x).round_ties_even();
+    let (angle, quadrant) = (PI * (x - k / 2.0), (k + quarters) as u32);
+    let y = if quadrant.is_multiple_of(2) { angle.sin() } else { angle.cos() };
+    (if quadrant & 2 == 0 { y } else { -y }) + 0.0
 }
 
 /// One for each argument. Samples and benchmarks draw from them.

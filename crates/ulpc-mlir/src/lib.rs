@@ -24,16 +24,21 @@ mod types;
 use ulpc_llvm::{Compiled, Error, Input, Options, OutputForm, Translated};
 
 use ffi::Context;
+pub use syntax::modernise;
+
+const BYTECODE_MARK: &[u8] = b"ML\xefR";
 
 /// Compiles MLIR text or bytecode. For a GPU target, the output is the device code.
 pub fn compile(input: &Input, options: &Options) -> Result<Compiled, Error> {
     if options.output == OutputForm::Mlir && !options.lower_only {
         return Err(Error::at(&input.name, "MLIR output needs --lower-only"));
     }
+    if !input.bytes.starts_with(BYTECODE_MARK) {
+        input.check_nesting("//")?;
+    }
     let context = Context::new(&input.name);
-    let module = context
-        .parse(&syntax::modernise(input.content(), &input.name).map_err(Error)?)
-        .map_err(Error)?;
+    let module =
+        context.parse(&modernise(input.content(), &input.name).map_err(Error)?).map_err(Error)?;
     let target = device::target(module, options).map_err(|cause| Error::at(&input.name, cause))?;
     let options = &Options { target: Some(target.clone()), ..options.clone() };
     let scopes = rewrite::rewrite(&context, module, &input.name, options).map_err(Error)?;

@@ -32,6 +32,8 @@ pub fn function(operation: Operation, mut x: Float, y: f64) -> Float {
         Sin => Float::sin_round,
         Cos => Float::cos_round,
         Tan => Float::tan_round,
+        Sinpi => Float::sin_pi_round,
+        Cospi => Float::cos_pi_round,
         Asin => Float::asin_round,
         Acos => Float::acos_round,
         Atan => Float::atan_round,

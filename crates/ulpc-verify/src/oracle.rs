@@ -46,6 +46,7 @@ impl Reference {
         };
         // Adjacent inputs of a function that is monotonic where it is flat or undefined.
         let is_flat = inputs.is_adjacent
+            && !operation.is_periodic()
             && [last / 2, last].iter().all(|&index| at(index).to_bits() == at(0).to_bits());
         let exact = if is_flat { vec![at(0); last + 1] } else { (0..=last).map(at).collect() };
         audit(operation, inputs.arguments(last), exact[last]);
@@ -164,7 +165,7 @@ impl Reference {
     fn side(&self, index: usize) -> Ordering {
         let (arguments, point) =
             (self.inputs.arguments(index), self.grid.point(self.exact[index]).abs());
-        side_of_pair(self.operation, arguments, point).unwrap_or_else(|| {
+        plain_side(self.operation, arguments, point).unwrap_or_else(|| {
             exact::of(self.operation, arguments)
                 .abs()
                 .partial_cmp(&point)
@@ -173,9 +174,12 @@ impl Reference {
     }
 }
 
-/// The side where it is plain, as it is for a large share of all pairs.
-fn side_of_pair(operation: Operation, [x, y]: Arguments, point: f64) -> Option<Ordering> {
+/// The side where it is plain, as it is for a large share of some functions' inputs.
+fn plain_side(operation: Operation, [x, y]: Arguments, point: f64) -> Option<Ordering> {
     const TINY: f64 = power_of_two(-15);
+    if matches!(operation, Operation::Sinpi | Operation::Cospi) && (2.0 * x).fract() == 0.0 {
+        return Some(Ordering::Equal);
+    }
     if ![x, y].iter().all(|value| value.is_normal()) {
         return None;
     }

@@ -52,6 +52,10 @@ ULPC_DECLARE_(float ulpc_gelu_tanhf(float), "gelu_tanh.f32");
 ULPC_DECLARE_(float ulpc_softplusf(float), "softplus.f32");
 ULPC_DECLARE_(float ulpc_rsqrtf(float), "rsqrt.f32");
 ULPC_DECLARE_(double ulpc_rsqrt(double), "rsqrt.f64");
+ULPC_DECLARE_(float ulpc_sinpif(float), "sinpi.f32");
+ULPC_DECLARE_(double ulpc_sinpi(double), "sinpi.f64");
+ULPC_DECLARE_(float ulpc_cospif(float), "cospi.f32");
+ULPC_DECLARE_(double ulpc_cospi(double), "cospi.f64");
 ULPC_DECLARE_(float ulpc_powif(float, int), "powi.f32");
 ULPC_DECLARE_(double ulpc_powi(double, int), "powi.f64");
 

@@ -1,7 +1,6 @@
 //! `ulpc compile`.
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -9,9 +8,10 @@ use anyhow::{Context, Result};
 use strum::VariantNames;
 use ulpc_llvm::flags::ChoiceFlags;
 use ulpc_llvm::{Input, InputForm, Options, OutputForm, Target};
+use ulpc_math::limits::{self, SOURCE_BYTES};
 use ulpc_math::spelling::parse_name;
 
-use crate::output::{Pending, is_standard_stream, refuse_shared_files};
+use crate::output::{check_outputs, is_standard_stream, write_files};
 use crate::{installed, report, table, usage_error};
 
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         target: arguments.target.as_deref().map(Target::named).transpose().context("--target")?,
         ..chosen
     };
-    refuse_shared_files(
+    check_outputs(
         [&arguments.input].into_iter().chain(&arguments.choice.math_lib).map(PathBuf::as_path),
         arguments.outputs(),
     )?;
@@ -83,11 +83,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     compiled.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 
-    // Both files are written before either takes its place.
-    let json = serde_json::to_string_pretty(&compiled.report)? + "\n";
-    let report = arguments.report_json.as_ref().map(|path| Pending::write(path, json.as_bytes()));
-    let files = [report.transpose()?, Some(Pending::write(&arguments.output, &compiled.output)?)];
-    files.into_iter().flatten().try_for_each(Pending::commit)?;
+    let json = arguments
+        .report_json
+        .as_ref()
+        .map(|_| serde_json::to_string_pretty(&compiled.report))
+        .transpose()?;
+    let json = json.unwrap_or_default() + "\n";
+    write_files(arguments.outputs().zip([&compiled.output[..], json.as_bytes()]))?;
 
     if arguments.report {
         let text = report::table(&compiled.report);
@@ -133,12 +135,11 @@ fn form<T: FromStr + VariantNames>(path: &Path, stated: Option<&str>, flag: &str
 
 fn read(path: &Path, form: InputForm) -> Result<Input> {
     if is_standard_stream(path) {
-        let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        let bytes = limits::read_stream(std::io::stdin(), SOURCE_BYTES)
+            .context("cannot read standard input")?;
         return Ok(Input { name: "<stdin>".into(), form, bytes, path: None });
     }
-    let name = path.display().to_string();
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
-    // A pipe cannot be read again by clang.
-    Ok(Input { name, form, bytes, path: path.is_file().then(|| path.to_owned()) })
+    let bytes = limits::read(path, SOURCE_BYTES)
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(Input { name: path.display().to_string(), form, bytes, path: Some(path.into()) })
 }

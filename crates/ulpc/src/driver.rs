@@ -8,13 +8,14 @@ use anyhow::{Context, Result, anyhow};
 use clap::{CommandFactory, Parser};
 use ulpc_llvm::flags::{ChoiceFlags, respelt};
 use ulpc_llvm::{OutputForm, llvm_tool};
+use ulpc_math::limits::read_text;
 
 use crate::{installed, usage_error};
 
 /// How deep response files may name others.
 const MOST_NESTED: usize = 32;
 
-/// Compile and link as clang does, with each math operation under the contract
+/// Stand in for clang, as CC under make or CMake
 #[derive(Parser)]
 #[command(
     override_usage = "ulpc cc [OPTIONS] CLANG-ARGUMENTS…",
@@ -22,7 +23,7 @@ const MOST_NESTED: usize = 32;
                   and all others go to clang, as -L does.",
     no_binary_name = true
 )]
-struct Flags {
+pub struct Flags {
     /// Show each choice as a remark, as -Rpass=ulpc does
     #[arg(long)]
     report: bool,
@@ -67,9 +68,8 @@ impl Sorted {
     /// `None` unless the argument names a file that has flags of ulpc's. Clang reads the others.
     fn of_response_file(argument: &str, depth: usize) -> Option<Self> {
         let text =
-            std::fs::read_to_string(argument.strip_prefix('@').filter(|_| depth < MOST_NESTED)?)
-                .ok()?;
-        let words = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))?;
+            read_text(argument.strip_prefix('@').filter(|_| depth < MOST_NESTED)?.as_ref()).ok()?;
+        let words = shlex::split(&text.replace("\r\n", "\n"))?;
         Some(Self::of(words.into_iter().map(Into::into).collect(), depth + 1))
             .filter(|inner| !inner.own.is_empty())
     }

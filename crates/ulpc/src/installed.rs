@@ -1,6 +1,7 @@
 //! The files that come with the program.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
@@ -17,13 +18,20 @@ fn folder_of(file: &str, folders: &[&str]) -> Option<PathBuf> {
 pub fn plugin() -> Result<PathBuf> {
     let folder = folder_of(PLUGIN, &[".", "../lib"]);
     Ok(folder
-        .with_context(|| format!("cannot find {PLUGIN} beside ulpc or in ../lib; `make build` in ulpc's source builds it"))?
+        .with_context(|| format!("cannot find {PLUGIN} beside ulpc or in ../lib; `make install` in ulpc's source puts it there"))?
         .join(PLUGIN))
 }
 
+/// After `cargo install`, there is only the one in the source that was built.
+pub fn header() -> Option<PathBuf> {
+    let folders = ["../include/ulpc", concat!(env!("CARGO_MANIFEST_DIR"), "/include")];
+    Some(folder_of("ulpc.h", &folders)?.join("ulpc.h"))
+}
+
 /// What lets clang compile a source that includes `ulpc.h`.
-pub fn header_flags() -> Vec<std::ffi::OsString> {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("include");
-    let folder = folder_of("ulpc.h", &["../include/ulpc"]).unwrap_or(source);
-    vec!["-D__ULPC__".into(), "-idirafter".into(), folder.into()]
+pub fn header_flags() -> Vec<OsString> {
+    let search = header()
+        .into_iter()
+        .flat_map(|header| ["-idirafter".into(), header.with_file_name("").into()]);
+    ["-D__ULPC__".into()].into_iter().chain(search).collect()
 }

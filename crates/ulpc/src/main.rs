@@ -2,6 +2,7 @@
 
 mod compile;
 mod convert;
+mod doctor;
 mod driver;
 mod eval;
 mod installed;
@@ -14,9 +15,10 @@ mod table;
 mod verify;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// A floating-point compiler with accuracy contracts.
 #[derive(Parser)]
@@ -42,6 +44,27 @@ enum Command {
     Convert(convert::Arguments),
     /// Show the built-in kernels, with their bounds and evidence
     List(list::Arguments),
+    /// Show which optional parts were found, and what each enables
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages
+    #[command(hide = true)]
+    Man { folder: PathBuf },
+}
+
+/// With the flags that the drivers sort out by themselves.
+fn described() -> clap::Command {
+    let driver = |name| driver::Flags::command().name(name).no_binary_name(false);
+    Command::command()
+        .mut_subcommand("cc", |_| driver("cc"))
+        .mut_subcommand("c++", |_| driver("c++").about("Stand in for clang++"))
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut described(), "ulpc", &mut script);
+    Ok(output::write_standard_output(&script)?)
 }
 
 fn main() -> ExitCode {
@@ -59,6 +82,11 @@ fn main() -> ExitCode {
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
+        Command::Doctor => doctor::run(),
+        Command::Completions { shell } => print_completions(shell),
+        Command::Man { folder } => {
+            clap_mangen::generate_to(described(), folder).map_err(Into::into)
+        }
     };
     match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,10 +1,17 @@
 //! NumPy's .npy files, as raw elements.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use ulpc_math::Format;
+
+const MOST_ELEMENTS: usize = 1 << 34;
+/// NumPy has these two limits as well.
+const MOST_AXES: usize = 64;
+const LONGEST_HEADER: u32 = 10_000;
 
 /// Elements in C order and this machine's byte order.
 pub struct Array {
@@ -22,6 +29,30 @@ pub fn size_of_code(format: Format) -> usize {
 }
 
 const FLOATS: [Format; 3] = [Format::F16, Format::F32, Format::F64];
+
+/// The library trusts a header's length, and its time doubles with each bracket.
+fn read_header(source: &mut impl Read) -> Result<NpyHeader> {
+    const NOT_NPY: &str = "this is not a .npy file";
+    let (mut start, mut length) = ([0; 8], [0; 4]);
+    source
+        .read_exact(&mut start)
+        .ok()
+        .filter(|()| start.starts_with(b"\x93NUMPY"))
+        .context(NOT_NPY)?;
+    let width = if start[6] == 1 { 2 } else { 4 };
+    source.read_exact(&mut length[..width]).context(NOT_NPY)?;
+    ensure!(
+        u32::from_le_bytes(length) <= LONGEST_HEADER,
+        "a header may have at most {LONGEST_HEADER} bytes"
+    );
+    let mut text = vec![0; u32::from_le_bytes(length) as usize];
+    source.read_exact(&mut text).context(NOT_NPY)?;
+    ensure!(
+        text.iter().filter(|byte| b"([{".contains(byte)).count() <= 3,
+        "its elements are records, not numbers"
+    );
+    NpyHeader::from_reader(&[&start[..], &length[..width], &text].concat()[..]).context(NOT_NPY)
+}
 
 impl Array {
     /// Codes of `format`, which NumPy will see as floats if it has the format.
@@ -45,14 +76,12 @@ impl Array {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes =
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Self::parse(bytes).with_context(|| path.display().to_string())
+        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Self::parse(file).with_context(|| path.display().to_string())
     }
 
-    fn parse(mut bytes: Vec<u8>) -> Result<Self> {
-        let mut rest = &bytes[..];
-        let header = NpyHeader::from_reader(&mut rest).context("this is not a .npy file")?;
+    pub fn parse(mut source: impl Read) -> Result<Self> {
+        let header = read_header(&mut source)?;
         let DType::Plain(ty) = header.dtype() else {
             bail!("its elements are records, not numbers")
         };
@@ -67,13 +96,17 @@ impl Array {
         ensure!([1, 2, 4, 8].contains(&size), "its elements are `{ty}`, of an unsupported size");
         let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
         let needed = shape.iter().try_fold(size, |bytes, &length| bytes.checked_mul(length));
+        let within = |&bytes: &usize| bytes / size <= MOST_ELEMENTS && shape.len() <= MOST_AXES;
+        let needed = needed.filter(within).with_context(|| {
+            format!("an array may have at most {MOST_ELEMENTS} elements and {MOST_AXES} axes")
+        })?;
+        let mut bytes = Vec::new();
+        source.take(needed as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(
-            needed == Some(rest.len()),
-            "its shape {shape:?} does not match its {} bytes of data",
-            rest.len()
+            bytes.len() == needed,
+            "its shape {shape:?} does not match its data, which should be {needed} bytes"
         );
 
-        bytes.drain(..bytes.len() - rest.len());
         if ty.endianness() == Endianness::Big {
             bytes.chunks_mut(size).for_each(<[u8]>::reverse);
         }

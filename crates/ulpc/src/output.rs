@@ -1,10 +1,12 @@
-//! Writing files so that a failure leaves neither a partial one nor a harmed old one.
+//! Writing files so that a failure or an interrupt leaves neither a partial one nor a harmed old one.
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::Signals;
 use tempfile::NamedTempFile;
 
 use crate::usage_error;
@@ -13,70 +15,85 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// No output may overwrite an input or another output.
-pub fn refuse_shared_files<'p>(
+/// Refuses, before any work is done, an output that cannot be written or that is also an input or
+/// another output.
+pub fn check_outputs<'p>(
     inputs: impl Iterator<Item = &'p Path>,
     outputs: impl Iterator<Item = &'p PathBuf>,
 ) -> Result<()> {
-    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken = Vec::from_iter(inputs.filter(|path| path.is_file()).map(identity));
-    for path in outputs.filter(|path| path.is_file() || !path.exists()) {
-        if taken.contains(&identity(path)) {
+    let mut taken = Vec::from_iter(inputs.filter_map(|path| path.canonicalize().ok()));
+    for path in outputs {
+        let Some(destination) = destination(path).with_context(|| unwritable(path))? else {
+            continue;
+        };
+        if taken.contains(&destination) {
             return Err(usage_error(format!(
                 "`{}` is named twice; give each output its own file",
                 path.display()
             )));
         }
-        taken.push(identity(path));
+        tempfile::tempfile_in(destination.with_file_name("")).with_context(|| unwritable(path))?;
+        taken.push(destination);
     }
     Ok(())
 }
 
-/// Bytes that are ready to take their place.
-pub struct Pending<'a> {
-    path: &'a Path,
-    stage: Stage<'a>,
+fn unwritable(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
-enum Stage<'a> {
-    /// A complete file beside its destination.
-    Beside(NamedTempFile, PathBuf),
-    /// For a stream or a device, which cannot be replaced.
-    InMemory(&'a [u8]),
+/// The file to replace, which through a symbolic link is the one linked to. `None` for a stream or
+/// a device.
+fn destination(path: &Path) -> Result<Option<PathBuf>> {
+    ensure!(is_standard_stream(path) || !path.is_dir(), "it is a folder");
+    if is_standard_stream(path) || (path.exists() && !path.is_file()) {
+        return Ok(None);
+    }
+    let whole = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = whole.parent().and_then(|folder| folder.canonicalize().ok());
+    Ok(Some(
+        folder
+            .context("its folder does not exist")?
+            .join(whole.file_name().context("it has no name")?),
+    ))
 }
 
-impl<'a> Pending<'a> {
-    pub fn write(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
-        let stage =
-            Self::stage(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { path, stage })
-    }
-
-    fn stage(path: &Path, bytes: &'a [u8]) -> Result<Stage<'a>> {
-        ensure!(is_standard_stream(path) || !path.is_dir(), "it is a folder");
-        if is_standard_stream(path) || (path.exists() && !path.is_file()) {
-            return Ok(Stage::InMemory(bytes));
-        }
-        // Through a symbolic link, it is the file linked to that is replaced.
-        let destination = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = destination.parent().filter(|folder| folder.is_dir());
-        let mut file = tempfile::Builder::new()
-            .permissions(PermissionsExt::from_mode(0o666))
-            .tempfile_in(folder.context("its folder does not exist")?)?;
-        file.write_all(bytes)?;
-        Ok(Stage::Beside(file, destination))
-    }
-
-    pub fn commit(self) -> Result<()> {
-        let outcome = match self.stage {
-            Stage::Beside(file, destination) => {
-                file.persist(destination).map(drop).map_err(|failure| failure.error)
+/// Every file is complete before any takes its place. It must be a command's last step, as from
+/// here on a signal that would stop the program only does so once the files are settled.
+pub fn write_files<'a>(files: impl IntoIterator<Item = (&'a PathBuf, &'a [u8])>) -> Result<()> {
+    let mut to_replace = Vec::new();
+    for (path, bytes) in files {
+        match destination(path).with_context(|| unwritable(path))? {
+            Some(destination) => to_replace.push((path, destination, bytes)),
+            None if is_standard_stream(path) => {
+                write_standard_output(bytes).with_context(|| unwritable(path))?
             }
-            Stage::InMemory(bytes) if is_standard_stream(self.path) => write_standard_output(bytes),
-            Stage::InMemory(bytes) => std::fs::write(self.path, bytes),
-        };
-        outcome.with_context(|| format!("cannot write {}", self.path.display()))
+            None => std::fs::write(path, bytes).with_context(|| unwritable(path))?,
+        }
     }
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM, SIGXFSZ])?;
+    let staged = to_replace.iter().map(|(path, destination, bytes)| {
+        beside(destination, bytes).with_context(|| unwritable(path))
+    });
+    let staged = staged.collect::<Result<Vec<_>>>();
+    if let Some(signal) = signals.pending().find(|&signal| signal != SIGXFSZ) {
+        drop(staged);
+        return Ok(signal_hook::low_level::emulate_default_handler(signal)?);
+    }
+    for (file, (path, destination, _)) in staged?.into_iter().zip(to_replace) {
+        file.persist(destination)
+            .map_err(|failure| failure.error)
+            .with_context(|| unwritable(path))?;
+    }
+    Ok(())
+}
+
+fn beside(destination: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
+    let file = tempfile::Builder::new()
+        .permissions(PermissionsExt::from_mode(0o666))
+        .tempfile_in(destination.with_file_name(""))?;
+    file.as_file().write_all(bytes)?;
+    Ok(file)
 }
 
 /// A reader that stops early, as `head` does, is not an error.

@@ -23,6 +23,7 @@ static PREFIX: OnceLock<String> = OnceLock::new();
 
 thread_local! {
     static EXPLANATION: Cell<Option<Explanation<'static>>> = const { Cell::new(None) };
+    static EXIT_WATCH: ExitWatch = const { ExitWatch };
 }
 
 /// Makes a fatal error or a crash inside LLVM print an error about `input` and exit with status 1.
@@ -44,6 +45,7 @@ pub fn explaining_a_crash<T>(explanation: Explanation, work: impl FnOnce() -> T)
         }
     }
     install_handlers();
+    EXIT_WATCH.with(|_| ());
     // SAFETY: `_withdrawal` takes the reference back before its lifetime ends.
     EXPLANATION.set(Some(unsafe {
         std::mem::transmute::<Explanation, Explanation<'static>>(explanation)
@@ -63,7 +65,6 @@ fn install_handlers() {
         for (signal, _) in SIGNALS {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
-        libc::atexit(on_exit);
     });
 }
 
@@ -76,8 +77,13 @@ extern "C" fn on_signal(signal: c_int) {
     blame_llvm(b"it crashed, as it does on damaged bitcode or very deep nesting");
 }
 
-extern "C" fn on_exit() {
-    explain("a call of exit");
+/// `exit` drops its own thread's locals first. A second thread could outrun an `atexit` handler.
+struct ExitWatch;
+
+impl Drop for ExitWatch {
+    fn drop(&mut self) {
+        explain("a call of exit");
+    }
 }
 
 /// Returns only if this thread has no explanation.

@@ -1,5 +1,6 @@
 //! Checking that a call's types are those of the operation that its name suggests.
 
+use ulpc_math::limits::LANES;
 use ulpc_math::{Format, Operation};
 
 use super::names::Recognised;
@@ -40,6 +41,11 @@ pub fn formats<'m>(
             listed.join(", "),
             expected(operation)
         ));
+    }
+    if !operation.is_arithmetic()
+        && matches!(types[0].shape(), Shape::Vector(lanes) if lanes > LANES)
+    {
+        return Err(format!("a vector for {operation} may have at most {LANES} lanes"));
     }
     if formats.is_some() && types[0].shape() == Shape::Scalable {
         return match operation.is_arithmetic() && checked_by_llvm {

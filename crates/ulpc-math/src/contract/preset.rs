@@ -58,6 +58,7 @@ fn cuda(operation: Operation, format: Format) -> f64 {
         _ if operation.is_arithmetic() => (0.0, 0.0),
         Expm1 | Log | Log2 | Log1p | Cbrt => (1.0, 1.0),
         Exp | Exp2 | Exp10 | Log10 | Cosh | Tanh | Rsqrt => (2.0, 1.0),
+        Sinpi | Cospi => (1.0, 2.0),
         Atan2 | Sinh | Atanh | Hypot => (3.0, 2.0),
         Asinh => (3.0, 3.0),
         Tan | Pow | Powi => (4.0, 2.0),

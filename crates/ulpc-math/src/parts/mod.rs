@@ -18,4 +18,5 @@ pub mod rounding;
 pub mod saturating;
 pub mod sinusoid;
 pub mod stand_in;
+pub mod turns;
 pub mod words;

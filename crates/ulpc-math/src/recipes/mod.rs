@@ -14,6 +14,7 @@ mod atanh;
 mod cbrt;
 mod cos;
 mod cosh;
+mod cospi;
 mod derived;
 mod double;
 mod erf;
@@ -38,6 +39,7 @@ mod sigmoid;
 mod silu;
 mod sin;
 mod sinh;
+mod sinpi;
 mod softplus;
 mod tan;
 mod tanh;
@@ -77,6 +79,8 @@ pub const RECIPES: &[&Recipe] = &[
     &atan2::RECIPE,
     &hypot::RECIPE,
     &powi::RECIPE,
+    &sinpi::RECIPE,
+    &cospi::RECIPE,
     &sigmoid::RECIPE,
     &silu::RECIPE,
     &gelu::RECIPE,

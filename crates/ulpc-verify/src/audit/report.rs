@@ -99,7 +99,7 @@ impl Report {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let report: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let report: Self = serde_json::from_str(text)?;
         ensure!(
             report.version == VERSION,
             "its version is {}, and this ulpc reads {VERSION}",

@@ -98,10 +98,6 @@ fn near_right_angles() -> Vec<f64> {
     all[..1024].iter().map(|(_, x)| *x).chain([6381956970095103.0 * 2f64.powi(797)]).collect()
 }
 
-pub fn is_periodic(operation: Operation) -> bool {
-    matches!(operation, Operation::Sin | Operation::Cos | Operation::Tan)
-}
-
 /// Where an error peaks too narrowly for a sample: next to the shortest numbers, at the zeros of the
 /// periodic functions, and at the borders of the thousands of steps of the error functions.
 pub fn weak_points(operation: Operation) -> Vec<Arguments> {
@@ -110,7 +106,7 @@ pub fn weak_points(operation: Operation) -> Vec<Arguments> {
     let beside = shortest.flat_map(|x| [x.next_down(), x.next_up()]).flat_map(|x| [x, -x]);
     let borders = (1..26 * 256).step_by(2).map(|n| f64::from(n) / 256.0);
     let own = match operation {
-        _ if is_periodic(operation) => RIGHT_ANGLES.clone(),
+        Operation::Sin | Operation::Cos | Operation::Tan => RIGHT_ANGLES.clone(),
         Operation::Erf | Operation::Erfc => borders.flat_map(|x| [x - 1e-9, x + 1e-9]).collect(),
         _ => Vec::new(),
     };

@@ -10,7 +10,7 @@ use rand::rngs::SmallRng;
 use rug::Float;
 use ulpc_math::{Format, Operation, power_of_two};
 
-use super::inputs::{DRAWS, is_periodic};
+use super::inputs::DRAWS;
 use super::oracle::{Case, value};
 use crate::inputs::Arguments;
 
@@ -79,7 +79,7 @@ impl Stretch {
         let x = self.around[self.varying];
         let half_width = Format::F64.ulp(x) * power_of_two(52 + width);
         // The nodes of a longer stretch could all fall in the same phase.
-        if is_periodic(self.operation) && half_width > 1.0 && width >= NARROWEST {
+        if self.operation.is_periodic() && half_width > 1.0 && width >= NARROWEST {
             return self.interpolant(width - half_width.log2().min(99.0) as i32);
         }
         let centre = (x / half_width).round() * half_width;

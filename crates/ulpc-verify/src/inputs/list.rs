@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use flate2::read::MultiGzDecoder;
 use ulpc_math::{Format, Operation, parse_for};
 
 use super::{Arguments, in_format};
@@ -14,13 +15,22 @@ const MOST_LINES: usize = 1 << 24;
 /// A line holds one input's arguments, between spaces or commas, and `#` starts a comment. They are
 /// rounded to `format`. The file is gzipped if its name ends in `.gz`.
 pub fn read_list(path: &Path, operation: Operation, format: Format) -> Result<Vec<Arguments>> {
-    let unreadable = || format!("cannot read {}", path.display());
-    let file = std::fs::File::open(path).with_context(unreadable)?;
-    let mut source =
-        BufReader::new(match path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")) {
-            true => Box::new(flate2::read::MultiGzDecoder::new(file)) as Box<dyn Read>,
-            false => Box::new(file),
-        });
+    let name = &path.display().to_string();
+    let file = std::fs::File::open(path).with_context(|| format!("cannot read {name}"))?;
+    match path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")) {
+        true => parse_list(BufReader::new(MultiGzDecoder::new(file)), name, operation, format),
+        false => parse_list(BufReader::new(file), name, operation, format),
+    }
+}
+
+/// `name` is for messages.
+pub fn parse_list(
+    mut source: impl BufRead,
+    name: &str,
+    operation: Operation,
+    format: Format,
+) -> Result<Vec<Arguments>> {
+    let unreadable = || format!("cannot read {name}");
     let (mut inputs, mut line) = (Vec::new(), Vec::new());
     for number in 1.. {
         line.clear();
@@ -33,7 +43,7 @@ pub fn read_list(path: &Path, operation: Operation, format: Format) -> Result<Ve
         {
             break;
         }
-        let place = || format!("{}:{number}", path.display());
+        let place = || format!("{name}:{number}");
         ensure!(
             line.len() <= LONGEST_LINE,
             "{}: a line may have at most {LONGEST_LINE} bytes",

@@ -9,7 +9,7 @@ use ulpc_math::{Format, Interval, Operation};
 
 use crate::double::inputs::legal;
 use crate::grid::Grid;
-pub use list::{parse_input, read_hard_cases, read_list};
+pub use list::{parse_input, parse_list, read_hard_cases, read_list};
 
 /// Inputs in a block.
 pub const BLOCK: usize = 4096;

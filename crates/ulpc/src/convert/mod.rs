@@ -12,7 +12,7 @@ use ulpc_math::spelling::parse_name;
 use ulpc_math::{Format, parse_for};
 
 use crate::npy::{Array, size_of_code};
-use crate::output::{Pending, refuse_shared_files};
+use crate::output::{check_outputs, write_files};
 use crate::{table, usage_error};
 
 #[derive(clap::Args)]
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     let read = arguments.inputs.iter().chain(&arguments.random).map(Path::new);
-    refuse_shared_files(read, paths.into_iter().flatten())?;
+    check_outputs(read, paths.into_iter().flatten())?;
 
     let (mut source, mut from) = arguments.source()?;
     let mut scales = Vec::new();
@@ -113,11 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .zip(arrays)
             .filter_map(|(path, array)| Some((path.as_ref()?, array.to_file()))),
     );
-    let pending = files
-        .iter()
-        .map(|(path, bytes)| Pending::write(path, bytes))
-        .collect::<Result<Vec<_>>>()?;
-    pending.into_iter().try_for_each(Pending::commit)
+    write_files(files.iter().map(|(path, bytes)| (*path, &bytes[..])))
 }
 
 impl Arguments {

@@ -23,8 +23,9 @@ pub struct Variant {
 impl Export {
     pub fn new(operation: Operation, format: Format, prefix: &str, libm_names: bool) -> Self {
         let own = format!("{prefix}{operation}_{format}");
-        let is_in_libm =
-            !operation.is_activation() && ![Operation::Rsqrt, Operation::Powi].contains(&operation);
+        let is_in_libm = !operation.is_activation()
+            && ![Operation::Rsqrt, Operation::Powi, Operation::Sinpi, Operation::Cospi]
+                .contains(&operation);
         let has_libm_name = libm_names && is_in_libm && format.bits() >= 32;
         let scalar = match has_libm_name {
             true => format!("{operation}{}", if format == Format::F32 { "f" } else { "" }),

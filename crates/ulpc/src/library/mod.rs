@@ -15,7 +15,7 @@ use ulpc_math::recipes::{FORMATS, RECIPES, Recipe};
 use ulpc_math::spelling::parse_name;
 use ulpc_math::{Format, Operation};
 
-use crate::output::{Pending, refuse_shared_files};
+use crate::output::{check_outputs, write_files};
 use crate::{report, table, usage_error};
 use export::Export;
 
@@ -137,7 +137,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     let paths = [path.clone(), path.with_extension("h"), path.with_extension("toml")];
-    refuse_shared_files([].into_iter(), paths.iter())?;
+    check_outputs([].into_iter(), paths.iter())?;
     for beside in &paths[1..] {
         let is_ours = std::fs::read(beside).map_or(true, |text| describe::is_generated(&text));
         ensure!(
@@ -164,8 +164,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         rows: &compiled.report,
     };
     let contents = [library, described.header().into_bytes(), described.table().into_bytes()];
-    let files = paths.iter().zip(&contents).map(|(path, bytes)| Pending::write(path, bytes));
-    files.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Pending::commit)?;
+    write_files(paths.iter().zip(contents.iter().map(Vec::as_slice)))?;
     if arguments.report {
         table::print(&report::table(&described.report()))?;
     }

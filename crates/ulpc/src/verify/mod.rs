@@ -13,7 +13,7 @@ use ulpc_math::{Format, Operation};
 use ulpc_verify::audit::{self, Audit, Plan, Report, Shard, Subject};
 use ulpc_verify::inputs::read_list;
 
-use crate::output::{Pending, is_standard_stream, refuse_shared_files};
+use crate::output::{check_outputs, is_standard_stream, write_files};
 use crate::{table, usage_error};
 use subjects::SubjectFlags;
 
@@ -111,7 +111,7 @@ impl Arguments {
     fn report(&self) -> Result<Report> {
         if !self.merge.is_empty() {
             let read = |path: &PathBuf| {
-                let text = std::fs::read_to_string(path)
+                let text = ulpc_math::limits::read_text(path)
                     .with_context(|| format!("cannot read {}", path.display()))?;
                 let report = Report::parse(&text).with_context(|| {
                     format!("{} is not the JSON of `ulpc verify`", path.display())
@@ -133,9 +133,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let library = arguments.subject.library.as_ref().map(PathBuf::from);
     let read =
         arguments.inputs.iter().chain(&arguments.merge).chain(&arguments.math_lib).chain(&library);
-    refuse_shared_files(read.map(PathBuf::as_path), arguments.outputs())?;
-    // A run is long, and must not end on a path that cannot be written.
-    arguments.outputs().try_for_each(|path| Pending::write(path, &[]).map(drop))?;
+    check_outputs(read.map(PathBuf::as_path), arguments.outputs())?;
 
     let report = arguments.report()?;
     let is_empty = report.shard == Shard::WHOLE
@@ -151,11 +149,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         arguments.table.as_ref().map(|_| measured::table(&report)),
     ];
     let contents = contents.into_iter().flatten().collect::<Result<Vec<_>>>()?;
-    let files = arguments
-        .outputs()
-        .zip(&contents)
-        .map(|(path, text)| Pending::write(path, text.as_bytes()));
-    files.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Pending::commit)?;
+    write_files(arguments.outputs().zip(contents.iter().map(String::as_bytes)))?;
 
     let broken = Vec::from_iter(
         report

@@ -5,6 +5,7 @@ mod double;
 #[path = "../support/judging.rs"]
 mod judging;
 mod narrow;
+mod random;
 mod reported;
 mod running;
 mod rust;

@@ -64,12 +64,14 @@ impl<T: Element> Program<T> {
              entry:
                br label %loop
              loop:
-               %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+               %i = phi i64 [ 0, %entry ], [ %next, %last ]
                %from = getelementptr {element}, ptr %in, i64 %i
                %x = load {ty}, ptr %from, align 4
                %after = getelementptr {element}, ptr %from, i64 1
                %other = load {ty}, ptr %after, align 4
                {}
+               br label %last
+             last:
                %to = getelementptr {element}, ptr %out, i64 %i
                store {ty} %y, ptr %to, align 4
                %next = add nuw i64 %i, {lanes}
@@ -81,6 +83,47 @@ impl<T: Element> Program<T> {
             self.loops, body
         );
         self.loops += 1;
+    }
+
+    fn compile(&self, output: &Path, target: &str, flags: &[&str]) {
+        let table: String = (0..self.loops).map(|index| format!("ptr @loop{index}, ")).collect();
+        let module = format!(
+            "{}@loops = constant [{} x ptr] [{table}ptr null]\n",
+            self.text,
+            self.loops + 1
+        );
+        let source = output.with_file_name("loops.ll");
+        std::fs::write(&source, module + &String::from_iter(self.declarations.clone())).unwrap();
+        let mut ulpc = Command::new(env!("CARGO_BIN_EXE_ulpc"));
+        output_of(
+            ulpc.arg("compile")
+                .arg(source)
+                .arg("-o")
+                .arg(output)
+                .args(["--target", target])
+                .args(flags),
+        );
+    }
+
+    /// Has a GPU's assembler make machine code of it, which must call nothing.
+    pub fn assemble(&self, gpu: &str, flags: &[&str]) {
+        let folder = tempfile::tempdir().unwrap();
+        let [text, object] = ["loops.s", "loops.o"].map(|name| folder.path().join(name));
+        self.compile(&text, gpu, flags);
+        let (assembler, options) = match gpu.starts_with("sm_") {
+            true => (ulpc_llvm::find_file("ptxas", &[]).unwrap(), ["-c", "-O1", "--gpu-name"]),
+            false => {
+                (llvm_tool("llvm-mc"), ["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-mcpu"])
+            }
+        };
+        output_of(Command::new(assembler).args(options).arg(gpu).arg(text).arg("-o").arg(&object));
+        let undefined =
+            output_of(Command::new(llvm_tool("llvm-nm")).args(["-u", "-j"]).arg(object));
+        assert!(
+            String::from_utf8_lossy(&undefined).lines().all(|name| name.starts_with(".nv.")),
+            "{}",
+            undefined.escape_ascii()
+        );
     }
 
     /// Each loop's results.
@@ -98,26 +141,10 @@ impl<T: Element> Program<T> {
     ) -> Vec<Vec<T>> {
         let folder = tempfile::tempdir().unwrap();
         let file = |name: &str| folder.path().join(name);
-        let table: String = (0..self.loops).map(|index| format!("ptr @loop{index}, ")).collect();
-        let module = format!(
-            "{}@loops = constant [{} x ptr] [{table}ptr null]\n",
-            self.text,
-            self.loops + 1
-        );
-        std::fs::write(file("loops.ll"), module + &String::from_iter(self.declarations.clone()))
-            .unwrap();
         std::fs::write(file("inputs"), bytemuck::cast_slice(inputs)).unwrap();
 
         let compiled = file(if clang_flags.is_empty() { "loops.o" } else { "compiled.ll" });
-        let mut ulpc = Command::new(env!("CARGO_BIN_EXE_ulpc"));
-        output_of(
-            ulpc.arg("compile")
-                .arg(file("loops.ll"))
-                .arg("-o")
-                .arg(&compiled)
-                .args(["--target", target])
-                .args(flags),
-        );
+        self.compile(&compiled, target, flags);
 
         let (mut clang, mut program) =
             (Command::new(llvm_tool("clang")), Command::new(file("program")));

@@ -5,6 +5,7 @@ use rand::{Rng, SeedableRng};
 use ulpc_math::contract::Rounding;
 use ulpc_math::{Format, Operation};
 use ulpc_verify::exact;
+pub use ulpc_verify::judge::same;
 
 /// A multiple of every vector length in the tests, and not of any whole unrolled loop's step.
 const COUNT: usize = 3 * 5 * 7 * 16;
@@ -35,12 +36,6 @@ pub fn inputs(seed: u64) -> Vec<f32> {
         .collect()
 }
 
-/// Equal bits, or both NaN.
-pub fn same(a: impl Into<f64>, b: impl Into<f64>) -> bool {
-    let (a, b) = (a.into(), b.into());
-    a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
-}
-
 /// A function under a contract.
 #[derive(Clone, Copy, Debug)]
 pub struct Cell {
@@ -55,30 +50,34 @@ impl Cell {
         Self { operation, format: Format::F32, bound, rounding: Rounding::Nearest }
     }
 
+    pub fn allows(self, input: [f64; 2], result: f64) -> bool {
+        let Self { operation, format, bound, rounding } = self;
+        let exact = exact::of(operation, input);
+        let right = exact::rounded(&exact, format, rounding).to_f64();
+        let stops_short = exact.is_finite()
+            && [Rounding::Zero, if right < 0.0 { Rounding::Up } else { Rounding::Down }]
+                .contains(&rounding);
+        let right = match right.abs() > format.largest() {
+            true => if stops_short { format.largest() } else { f64::INFINITY }.copysign(right),
+            false => right,
+        };
+        let allowed = bound * format.ulp(exact.to_f64());
+        let close = bound > 0.5 && right.is_finite() && (exact - result).abs() <= allowed;
+        same(result, right) || (close && result.is_sign_negative() == right.is_sign_negative())
+    }
+
     /// Judges a result for each input. A second argument is the next input, or 0 at the end.
     #[track_caller]
     pub fn assert_meets<T: Copy + Into<f64>>(self, inputs: &[T], results: &[T], context: &str) {
-        let Self { operation, format, bound, rounding } = self;
         assert_eq!(inputs.len(), results.len());
         let [inputs, results] =
             [inputs, results].map(|all| Vec::<f64>::from_iter(all.iter().map(|&x| x.into())));
         for ((&x, &y), result) in inputs.iter().zip(inputs[1..].iter().chain(&[0.0])).zip(results) {
-            let y = if operation == Operation::Powi { f64::from(y as i32) } else { y };
-            let exact = exact::of(operation, [x, y]);
-            let right = exact::rounded(&exact, format, rounding).to_f64();
-            let stops_short = exact.is_finite()
-                && [Rounding::Zero, if right < 0.0 { Rounding::Up } else { Rounding::Down }]
-                    .contains(&rounding);
-            let right = match right.abs() > format.largest() {
-                true => if stops_short { format.largest() } else { f64::INFINITY }.copysign(right),
-                false => right,
-            };
-            let allowed = bound * format.ulp(exact.to_f64());
-            let close = bound > 0.5 && right.is_finite() && (exact - result).abs() <= allowed;
+            let y = if self.operation == Operation::Powi { f64::from(y as i32) } else { y };
             assert!(
-                same(result, right)
-                    || (close && result.is_sign_negative() == right.is_sign_negative()),
-                "{context}: {self:?} of {x:e} (and {y:e}) gave {result:e}, and should be near {right:e}"
+                self.allows([x, y], result),
+                "{context}: {self:?} of {x:e} (and {y:e}) gave {result:e}, and should be near {}",
+                exact::of(self.operation, [x, y])
             );
         }
     }

@@ -19,6 +19,7 @@ mod power;
 mod precise;
 mod roots;
 mod sinusoid;
+mod turns;
 mod unrounded;
 
 use std::cell::OnceCell;
@@ -84,6 +85,7 @@ const METHODS: &[&[Method]] = &[
     error_function::METHODS,
     roots::METHODS,
     power::METHODS,
+    turns::METHODS,
 ];
 
 impl Method {

@@ -10,7 +10,7 @@ use super::{Double, Method, ONLY_LOW, Precise, UP_TO_HIGH, UP_TO_MEDIUM, Unround
 use crate::graph::Value;
 use crate::parts::expansion::{Expansion, alternating, factorial};
 use crate::parts::polynomial::horner;
-use crate::parts::reduction::{nearest_whole, subtract_in_two_words, subtract_multiple};
+use crate::parts::reduction::{Whole, nearest_whole, subtract_in_two_words, subtract_multiple};
 use crate::parts::sinusoid::Phase::{self, Cosine, Sine};
 use crate::parts::sinusoid::{HalfTurns, Peak, Pi};
 use crate::parts::stand_in::lifted;
@@ -27,7 +27,7 @@ const SIN: Method = Method {
     core: CORE,
     quick: |x, grade| quick(Sine, x, grade),
     quick_grades: [UP_TO_HIGH, UP_TO_MEDIUM],
-    close: |x, grade| Some(by_table(Sine, x, grade)?.signed_as(x)),
+    close: |x, grade| Some(Turn::of(x, grade)?.value(Sine, grade)?.signed_as(x)),
     edges,
     accurate: |x| {
         let [sine, _] = accurate(x)?;
@@ -41,7 +41,7 @@ pub const METHODS: &[Method] = &[
     Method {
         operation: Operation::Cos,
         quick: |x, grade| quick(Cosine, x, grade),
-        close: |x, grade| by_table(Cosine, x, grade),
+        close: |x, grade| Turn::of(x, grade)?.value(Cosine, grade),
         accurate: |x| Some(accurate(x)?[1].into()),
         catalogue: catalogue!("cos"),
         ..SIN
@@ -92,11 +92,11 @@ fn quick(phase: Phase, x: Double, grade: Grade) -> Option<Unrounded> {
     )
 }
 
-const STEPS: u32 = 256;
+pub const STEPS: u32 = 256;
 const REACH: f64 = 0.00614;
 
 /// `|x| = n·π/256 + r`, with `n` counted within a half turn.
-struct Turn<'g> {
+pub struct Turn<'g> {
     /// Of `n·π/256`, in two words.
     sine: [Double<'g>; 2],
     cosine: [Double<'g>; 2],
@@ -107,7 +107,7 @@ struct Turn<'g> {
 
 impl<'g> Turn<'g> {
     fn of(x: Double<'g>, grade: Grade) -> Option<Self> {
-        let (graph, steps, half) = (x.graph, f64::from(STEPS), STEPS as usize / 2);
+        let (graph, steps) = (x.graph, f64::from(STEPS));
         let n = nearest_whole(x.abs(), steps * FRAC_1_PI, 0);
         let step = |bits| graph.split(Real::Pi / steps, bits, PartRounding::Nearest);
         let r = if x.is_fused() && grade.is_high() {
@@ -120,7 +120,11 @@ impl<'g> Turn<'g> {
             let [high, low] = ordered_sum(subtract_multiple(x.abs(), n.value, exact), product);
             [high, low + n.value.mul_add(-rest[1], lost)]
         };
+        Self::new(n, r)
+    }
 
+    pub fn new(n: Whole<'g, f64>, r: [Double<'g>; 2]) -> Option<Self> {
+        let (graph, steps, half) = (n.value.graph, f64::from(STEPS), STEPS as usize / 2);
         let value = (Real::Pi * Real::X / steps).apply(Operation::Sin);
         let sines = graph.request(Request::Words { value, points: 0..STEPS / 2 + 1, words: 2 })?;
         let row = |n: usize| {
@@ -131,6 +135,15 @@ impl<'g> Turn<'g> {
         let row = graph.row(&Vec::from_iter((0..2 * half).map(row)), 0, n.low_bits);
         let sign = (n.low_bits << (63 - STEPS.ilog2())).as_float::<f64>().sign();
         Some(Self { sine: [row[0], row[1]], cosine: [row[2], row[3]], r, sign })
+    }
+
+    pub fn value(self, phase: Phase, grade: Grade) -> Option<Unrounded<'g>> {
+        let Self { sine, cosine, r, sign } = self;
+        let point = if phase == Sine { [sine, cosine] } else { [cosine, sine.map(|word| -word)] };
+        let terms = if grade.is_high() { 3 } else { 4 };
+        let even = Approximation::even(Real::X.apply(Operation::Cos), REACH, terms);
+        let odd = Approximation::odd(Real::X.apply(Operation::Sin), REACH, terms);
+        Some(Unrounded::from(turned(point, r, [even, odd])?).then(move |y| y.flip_sign(sign)))
     }
 }
 
@@ -155,15 +168,6 @@ pub fn turned<'g>(
     Some([high, (base[0] * (r * r)).mul_add(even?, small)])
 }
 
-fn by_table(phase: Phase, x: Double, grade: Grade) -> Option<Unrounded> {
-    let Turn { sine, cosine, r, sign } = Turn::of(x, grade)?;
-    let point = if phase == Sine { [sine, cosine] } else { [cosine, sine.map(|word| -word)] };
-    let terms = if grade.is_high() { 3 } else { 4 };
-    let even = Approximation::even(Real::X.apply(Operation::Cos), REACH, terms);
-    let odd = Approximation::odd(Real::X.apply(Operation::Sin), REACH, terms);
-    Some(Unrounded::from(turned(point, r, [even, odd])?).then(move |y| y.flip_sign(sign)))
-}
-
 /// `(sine + cosine·t) / (cosine − sine·t)`, where `t = tan(r)`.
 fn tangent(x: Double, grade: Grade) -> Option<Unrounded> {
     let Turn { sine, cosine, r: [r_high, r_low], .. } = Turn::of(x, grade)?;
@@ -183,13 +187,23 @@ fn tangent(x: Double, grade: Grade) -> Option<Unrounded> {
 /// table leaves them out. The product then has 70 bits before the point, and at most 61 cancel
 /// after it.
 fn accurate(x: Expansion) -> Option<[Expansion; 2]> {
-    const STEPS: u32 = 64;
-    let (magnitude, steps) = (lifted(x.first(), power_of_two(-70)).abs(), f64::from(STEPS));
+    let magnitude = lifted(x.first(), power_of_two(-70)).abs();
     let group = whole_part(unpacked(magnitude)[0].at_least(0.0), 16.0);
     let m = Expansion::new(&[magnitude * power(group * -16.0)], x.bits + 131);
     let per_unit = (16.0 * Real::X).apply(Operation::Exp2) / Real::Pi % power_of_two(53);
     let half_turns = m * m.tabulated(per_unit, 0..64, nearest_whole(group, 1.0, 0).low_bits)?;
+    of_half_turns(half_turns, x, |steps| (Real::Pi * Real::X / steps).apply(Operation::Sin))
+}
 
+/// The sine and the cosine, at the precision of `x`. `sines` gives the sine of so many steps, from the
+/// number of steps in a half turn.
+pub fn of_half_turns<'g>(
+    half_turns: Expansion<'g>,
+    x: Expansion<'g>,
+    sines: fn(f64) -> Real,
+) -> Option<[Expansion<'g>; 2]> {
+    const STEPS: u32 = 64;
+    let steps = f64::from(STEPS);
     let (first, shifter) = (half_turns.first(), 1.5 * power_of_two(82));
     let first = first - ((first + shifter) - shifter);
     let n = nearest_whole(first + half_turns.word(1), steps, 0);
@@ -199,8 +213,7 @@ fn accurate(x: Expansion) -> Option<[Expansion; 2]> {
     let (square, reach) = (r * r, (0.51 * PI / steps).powi(2));
     let even = square * square.taylor(reach, |n| alternating(n, -factorial(2 * n + 2)));
     let odd = r * square.taylor(reach, |n| alternating(n, factorial(2 * n + 1)));
-    let value = (Real::Pi * Real::X / steps).apply(Operation::Sin);
-    let at = |turn: u32| x.tabulated(value.clone(), 0..2 * STEPS, n.low_bits + turn * STEPS / 2);
+    let at = |turn: u32| x.tabulated(sines(steps), 0..2 * STEPS, n.low_bits + turn * STEPS / 2);
     let (sine, cosine) = (at(0)?, at(1)?);
     Some(
         [(sine, cosine), (cosine, -sine)]
