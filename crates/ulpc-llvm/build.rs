@@ -10,8 +10,8 @@ fn llvm_config(option: &str) -> String {
 }
 
 fn main() {
-    println!("cargo::rerun-if-changed=src/ffi/shim.cpp");
-    println!("cargo::rerun-if-changed=src/ffi/source.cpp");
+    let sources = ["host", "shim", "source"].map(|name| format!("src/ffi/{name}.cpp"));
+    sources.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"));
     println!("cargo::metadata=includedir={}", llvm_config("--includedir"));
     println!("cargo::rustc-env=LLVM_BINDIR={}", llvm_config("--bindir"));
     println!("cargo::rustc-env=LLVM_VERSION={}", llvm_config("--version"));
@@ -20,6 +20,6 @@ fn main() {
         .std("c++17")
         .flag("-fno-rtti")
         .flag(format!("-isystem{}", llvm_config("--includedir")))
-        .files(["src/ffi/shim.cpp", "src/ffi/source.cpp"])
+        .files(sources)
         .compile("ulpc_shim");
 }

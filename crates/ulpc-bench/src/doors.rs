@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use ulpc_llvm::InputForm;
 use ulpc_math::Operation;
 use ulpc_math::contract::Field;
-use ulpc_math::reference::working_ranges;
+use ulpc_math::sampling::working_ranges;
 
 use crate::contestant::{Code, Contestant, Loaded, signature};
 use crate::element::Element;

@@ -2,7 +2,7 @@
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use ulpc_math::reference::working_ranges;
+use ulpc_math::sampling::{along, working_ranges};
 use ulpc_math::{Format, Interval, Operation};
 
 use crate::element::Element;
@@ -93,10 +93,7 @@ pub const FUNCTIONS: &[Function] = &[
 /// log-uniform if the range is positive.
 pub fn random<T: Element>(ranges: &[Interval], count: usize) -> Vec<T> {
     let mut generator = SmallRng::seed_from_u64(1);
-    let draw = |range: &Interval| match range.low > 0.0 {
-        true => generator.random_range(range.low.ln()..range.high.ln()).exp(),
-        false => generator.random_range(range.low..range.high),
-    };
+    let draw = |&range: &Interval| along(range, generator.random_range(0.0..1.0));
     ranges
         .iter()
         .flat_map(|range| std::iter::repeat_n(range, count))

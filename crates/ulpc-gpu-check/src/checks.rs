@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
-use ulpc_math::catalogue::hex;
+use ulpc_math::hex;
 use ulpc_math::reference::in_f64;
 use ulpc_math::{Format, Operation};
 
@@ -13,7 +13,7 @@ use crate::manifest::{Check, REPEATS, RUN, canonical, digest_share};
 
 pub enum Inputs {
     Sample,
-    /// The sample, and every f32 where the check is of a function of one.
+    /// The sample, and every f32 where the check is of a function.
     Every,
     Given(Vec<u64>),
 }
@@ -68,7 +68,16 @@ pub fn run(gpu: &Gpu, folder: &Path, check: &Check, inputs: &Inputs) -> Result<O
 
     let sample = check.samples.iter().map(|name| words(name)).collect::<Result<Vec<_>>>()?;
     if let (Inputs::Given(values), Some(_)) = (inputs, function) {
-        tally.run(gpu, &apply, &vec![values.clone(); sample.len()], function)?;
+        let second = |&bits: &u64| match function {
+            Some(Operation::Powi) => (f32::from_bits(bits as u32) as i32 as u32).into(),
+            _ => bits,
+        };
+        tally.run(
+            gpu,
+            &apply,
+            &[values.clone(), values.iter().map(second).collect()][..sample.len()],
+            function,
+        )?;
     } else {
         let results = tally.run(gpu, &apply, &sample, function)?;
         if check.has_results {

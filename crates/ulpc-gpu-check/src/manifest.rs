@@ -34,7 +34,7 @@ pub struct Check {
     pub is_function: bool,
     /// For each argument, the file of its sample words.
     pub samples: Vec<String>,
-    /// For a function of one f32: its name, and its stated bound in ULP.
+    /// For a function of f32: its name, and its stated bound in ULP.
     pub accuracy: Option<(String, f64)>,
     pub has_results: bool,
     /// One for each [`RUN`] of f32 inputs, or none.
@@ -62,9 +62,13 @@ pub fn canonical(code: u64, format: Format) -> u64 {
 
 /// One result's share of a digest. Shares are added, so their order does not matter.
 pub fn digest_share(input: u64, result: u64) -> u64 {
-    // SplitMix64's finaliser, which is one to one.
-    let mixed = input << 32 | canonical(result, Format::F32);
-    let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    scrambled(input << 32 | canonical(result, Format::F32))
+}
+
+/// SplitMix64's finaliser, which is one to one.
+#[inline(always)]
+pub fn scrambled(word: u64) -> u64 {
+    let mixed = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     mixed ^ (mixed >> 31)
 }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use ulpc_math::{Format, Operation};
 
-use crate::emit::{Body, Ports, shaped, splat};
+use crate::emit::{Body, Ports, array_loop, ir_type, shaped, splat};
 use crate::ffi::{Address, ArrayFunction, Jit, Shape};
-use crate::host::array_loop;
 use crate::{Error, Input, InputForm, Options, OutputForm, Row, Target, compile};
 
 /// Its arrays hold f64 for an f64 function and else f32, and i32 for the exponents of `powi`.
@@ -60,11 +59,7 @@ impl Caller {
     }
 
     fn one_call(self, callee: &str, ports: &Ports, shape: Shape) -> String {
-        let own = match self.format {
-            Format::F16 => "half",
-            Format::Bf16 => "bfloat",
-            _ => &ports.result,
-        };
+        let own = ir_type(self.format);
         let [own, stored, wide, narrow] =
             [own, &ports.result, "i32", "i16"].map(|element| shaped(element, shape));
         let (mut body, sixteen) = (Body::new(), splat("i32", 16, shape));

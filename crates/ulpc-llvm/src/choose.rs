@@ -83,7 +83,9 @@ fn decide(
     let stays = Plan::Native(Choice::exact(Implementation::Ieee, format));
     let is_plain = contract.rounding == Rounding::Nearest && contract.modifiers.is_empty();
     if site.types[0].shape() == Shape::Scalable
-        || (site.source.is_some() && contract.exceptions == Exceptions::Strict)
+        || (site.source.is_some()
+            && contract.exceptions == Exceptions::Strict
+            && site.spelling != Spelling::FpBuiltin)
     {
         return match is_plain && selector.target.gpu.is_none() {
             true => Ok(stays),

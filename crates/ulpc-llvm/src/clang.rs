@@ -45,7 +45,14 @@ pub fn to_bitcode(input: &Input, target: &Target, options: &Options) -> Result<V
     let debug_info = if options.debug_info { "-g" } else { "-gline-tables-only" };
     command.args([&format!("-O{}", options.level), debug_info]).args(&options.clang_arguments);
     // Otherwise clang would fold `1.0f / 3` to nearest.
-    command.args(options.contract.is_directed().then_some("-frounding-math"));
+    command.args(
+        options
+            .contract
+            .is_directed()
+            .then_some(["-Xclang", "-frounding-math"])
+            .into_iter()
+            .flatten(),
+    );
     command.args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-", "-x", "c"]);
     match &input.path {
         // Clang would read a leading dash as an option, and a leading @ as a response file.

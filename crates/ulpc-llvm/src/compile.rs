@@ -227,8 +227,14 @@ impl Job<'_> {
         }
         let mut targets = FunctionTargets::new(target.clone());
         let lowered = lower(module, self.name, findings, &mut targets, options)?;
-        pipeline::run(module, &machine, lowered.placeholders, &mut targets, options)
-            .map_err(in_file)?;
+        pipeline::run(
+            module,
+            &machine,
+            (lowered.placeholders, lowered.is_pinned),
+            &mut targets,
+            options,
+        )
+        .map_err(in_file)?;
         let output = output::write(module, &machine, &target, options).map_err(in_file)?;
         let warnings = [finder.warnings, lowered.warnings, module.take_warnings()].concat();
         Ok(Compiled { output, report: lowered.report, warnings })

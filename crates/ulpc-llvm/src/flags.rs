@@ -11,6 +11,8 @@ use ulpc_math::spelling::suggestion;
 use crate::{Options, OutputForm};
 
 #[derive(clap::Args)]
+// A build may pass a flag twice, as in both CFLAGS and LDFLAGS.
+#[command(args_override_self = true)]
 pub struct ChoiceFlags {
     /// Prefer libdevice, ocml, libm, libmvec, sleef, svml or a .toml table where it meets the contract
     #[arg(long, value_name = "NAME|FILE")]
@@ -113,6 +115,17 @@ pub fn library(name: &Path) -> Result<Library, String> {
     let text = limits::read_text(name).map_err(unreadable)?;
     let mut library =
         Library::parse(&text).map_err(|cause| format!("{}: {cause}", name.display()))?;
+    if let Some(function) = library
+        .entries
+        .iter()
+        .flat_map(|entry| &entry.functions)
+        .find(|function| function.is_arithmetic())
+    {
+        return Err(format!(
+            "{}: `{function}` is arithmetic, which no library serves",
+            name.display()
+        ));
+    }
     // A file beside the table is the one that it means.
     let beside =
         library.file.as_ref().map(|file| name.with_file_name(file)).filter(|path| path.is_file());

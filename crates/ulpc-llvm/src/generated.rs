@@ -12,7 +12,7 @@ pub struct Generated<'m> {
     names: Vec<String>,
     text: String,
     /// What the definitions refer to: outside functions, rare paths and tables.
-    pub declarations: BTreeSet<String>,
+    declarations: BTreeSet<String>,
 }
 
 impl<'m> Generated<'m> {
@@ -56,13 +56,9 @@ impl<'m> Generated<'m> {
         self.text += text;
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
-    }
-
     /// Defines the functions. The handles on them are void afterwards.
     pub fn finish(self) -> Result<(), String> {
-        if self.is_empty() {
+        if self.names.is_empty() {
             return Ok(());
         }
         self.module

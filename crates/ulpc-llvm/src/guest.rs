@@ -12,16 +12,16 @@ use crate::find::{Finder, Locator, has_operations};
 use crate::flags::{ChoiceFlags, respelt};
 use crate::lower::lower;
 use crate::materialise::{Afterwards, materialise};
-use crate::pipeline::INLINE_KERNELS;
 use crate::placeholder::Placeholders;
-use crate::target::{Architecture, FunctionTargets};
-use crate::{Error, Options, OutputForm, Target, half, vectorise, vendor};
+use crate::target::FunctionTargets;
+use crate::{Error, Options, OutputForm, Target, pipeline, vectorise, vendor};
 
 pub struct Guest {
     module: &'static Module,
     placeholders: Placeholders<'static>,
     targets: FunctionTargets,
     options: Options,
+    is_pinned: bool,
     /// What keeps the vector variants alive.
     keeper: Option<String>,
 }
@@ -87,12 +87,24 @@ impl Guest {
         if target.gpu() == Some(Vendor::Nvidia) && options.contract.denormals().is_some() {
             vendor::set_reflect_flags(module);
         }
+        if options.lower_only {
+            let options = Options { output: OutputForm::Ll, ..options };
+            return pipeline::finish(module, &mut targets, &options, false)
+                .map(|()| None)
+                .map_err(in_file);
+        }
         // Without the flag, linking a vendor's library is the host's business.
         if target.gpu().is_some() && options.library.is_some() {
             vendor::link(module, &target, &options).map_err(in_file)?;
         }
-        let is_done = options.lower_only;
-        Ok((!is_done).then_some(Self { module, placeholders, targets, options, keeper: None }))
+        Ok(Some(Self {
+            module,
+            placeholders,
+            targets,
+            options,
+            is_pinned: lowered.is_pinned,
+            keeper: None,
+        }))
     }
 
     fn attempt<T>(module: &Module, outcome: Result<T, String>) -> Option<T> {
@@ -115,24 +127,17 @@ impl Guest {
     }
 
     fn emit_kernels(self, lacks_vectoriser: bool) -> Result<(), String> {
-        let Self { module, placeholders, mut targets, options, keeper } = self;
-        let target = targets.module.clone();
-        let run = |passes: &str| target.machine(options.level)?.run_passes(module, passes);
+        let Self { module, placeholders, mut targets, options, is_pinned, keeper } = self;
         if !placeholders.is_empty() {
             if lacks_vectoriser && options.level > 1 {
-                run(&format!("default<O{}>", options.level))?;
+                targets
+                    .module
+                    .machine(options.level)?
+                    .run_passes(module, &format!("default<O{}>", options.level))?;
             }
             keeper.into_iter().for_each(|keeper| module.release(&keeper));
-            materialise(module, placeholders, &mut targets, Afterwards::Inline)?;
-            vendor::link(module, &target, &options)?;
-            run(INLINE_KERNELS)?;
+            pipeline::emit_kernels(module, placeholders, &mut targets, &options)?;
         }
-        match target.architecture {
-            Architecture::Nvidia => {
-                half::keep_subnormals(module, &target).and_then(|()| run("always-inline"))
-            }
-            Architecture::X86 => half::add_runtime(module, &target),
-            Architecture::Arm | Architecture::Amd => Ok(()),
-        }
+        pipeline::finish(module, &mut targets, &options, is_pinned)
     }
 }

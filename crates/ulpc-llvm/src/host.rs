@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ulpc_math::graph::Graph;
 
-use crate::emit::{Body, Code, Definition, Ports, shaped};
+use crate::emit::{Code, Definition, Ports, array_loop};
 use crate::ffi::{ArrayFunction, Jit, Module, Shape};
 use crate::vectorise::vectors_in_flight;
 use crate::{Error, Target};
@@ -84,57 +84,4 @@ impl HostKernel {
         self.vector.run_on_bytes(&heads, head);
         self.scalar.run_on_bytes(&tails, tail);
     }
-}
-
-/// Defines the [`ArrayFunction`] `name`, which calls `callee` once a step, on `count` vectors.
-pub(crate) fn array_loop(
-    name: &str,
-    (callee, ports, shape, count): (&str, &Ports, Shape, usize),
-) -> String {
-    let (mut body, elements) =
-        (Body::new(), Vec::from_iter(ports.parameters.iter().chain([&ports.result])));
-    let base = |index: usize| {
-        let entry = body.value(format_args!("getelementptr ptr, ptr %x0, i64 {index}"));
-        body.value(format_args!("load ptr, ptr {entry}"))
-    };
-    let arrays: Vec<_> = (0..elements.len()).map(base).collect();
-    body.statement("br label %loop");
-    body.start_block("loop");
-    body.statement("%at = phi i64 [0, %entry], [%next, %loop]");
-    let place = |body: &mut Body, array: usize, part: usize| {
-        let index = body.value(format_args!("add i64 %at, {}", part * shape.lanes()));
-        let address = body.value(format_args!(
-            "getelementptr {}, ptr {}, i64 {index}",
-            elements[array], arrays[array]
-        ));
-        format!("ptr {address}, align 1")
-    };
-
-    let (mut types, mut arguments) = (Vec::new(), Vec::new());
-    for (part, array) in
-        (0..count).flat_map(|part| (0..ports.parameters.len()).map(move |array| (part, array)))
-    {
-        let (ty, source) = (shaped(elements[array], shape), place(&mut body, array, part));
-        arguments.push(body.value(format_args!("load {ty}, {source}")));
-        types.push(ty);
-    }
-    let each = shaped(&ports.result, shape);
-    let all =
-        if count > 1 { format!("{{ {} }}", vec![&*each; count].join(", ")) } else { each.clone() };
-    let results = body.call(&all, callee, &types, &arguments);
-    for part in 0..count {
-        let result = if count > 1 {
-            body.value(format_args!("extractvalue {all} {results}, {part}"))
-        } else {
-            results.clone()
-        };
-        let destination = place(&mut body, ports.parameters.len(), part);
-        body.statement(format_args!("store {each} {result}, {destination}"));
-    }
-    body.statement(format_args!("%next = add i64 %at, {}", count * shape.lanes()));
-    let more = body.value("icmp ult i64 %next, %x1");
-    body.statement(format_args!("br i1 {more}, label %loop, label %done"));
-    body.start_block("done");
-    body.statement("ret void");
-    body.define("void", name, &["ptr", "i64"], "nounwind")
 }

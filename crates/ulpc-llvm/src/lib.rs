@@ -55,6 +55,7 @@ pub use caller::Caller;
 pub use clang::llvm_tool;
 pub use compile::{Compiled, Input, InputForm, Options, Translated, compile, compile_translated};
 pub use denormals::FLUSH_ATTRIBUTE;
+pub use emit::ir_type;
 pub use error::Error;
 pub use ffi::{Address, ArrayFunction, Host, SharedLibrary, exit_cleanly_on_crash};
 pub use guest::Guest;

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use crate::ffi::{Block, Value};
 
-/// The blocks on the cycles through one back edge.
+/// The blocks on the cycles through one header.
 pub struct Loop<'m> {
-    /// The block whose branch closes the loop.
-    pub latch: Block<'m>,
+    /// The blocks whose branches close the loop.
+    pub latches: Vec<Block<'m>>,
     pub blocks: HashSet<Block<'m>>,
     pub is_innermost: bool,
 }
@@ -21,20 +21,23 @@ pub fn loops_of(function: Value) -> Vec<Loop> {
             .into_iter()
             .for_each(|next| predecessors.entry(next).or_default().push(block));
     }
-    let back_edges = blocks.first().map_or_else(Vec::new, |&entry| back_edges(entry));
-    let headers: HashSet<Block> = back_edges.iter().map(|&(_, header)| header).collect();
-
-    let close = |&(latch, header): &(_, _)| {
-        let (mut blocks, mut pending) = (HashSet::from([header]), vec![latch]);
+    let mut latches_of: HashMap<Block, Vec<Block>> = HashMap::new();
+    for (latch, header) in blocks.first().map_or_else(Vec::new, |&entry| back_edges(entry)) {
+        latches_of.entry(header).or_default().push(latch);
+    }
+    let close = |&header: &_| {
+        let latches = latches_of.get(&header)?.clone();
+        let (mut blocks, mut pending) = (HashSet::from([header]), latches.clone());
         while let Some(block) = pending.pop() {
             if blocks.insert(block) {
                 pending.extend(predecessors.get(&block).into_iter().flatten());
             }
         }
-        let is_innermost = blocks.iter().all(|block| *block == header || !headers.contains(block));
-        Loop { latch, blocks, is_innermost }
+        let is_innermost =
+            blocks.iter().all(|block| *block == header || !latches_of.contains_key(block));
+        Some(Loop { latches, blocks, is_innermost })
     };
-    back_edges.iter().map(close).collect()
+    blocks.iter().filter_map(close).collect()
 }
 
 /// The edges that lead back to a block on the current path of a depth-first search.

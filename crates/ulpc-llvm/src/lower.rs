@@ -1,4 +1,4 @@
-//! Choosing for each operation, and reporting the choice.
+//! Replacing each operation that was found with what is chosen for it, and reporting that.
 
 use std::collections::HashSet;
 
@@ -18,6 +18,8 @@ pub struct Lowered<'m> {
     pub placeholders: Placeholders<'m>,
     pub report: Vec<Row>,
     pub warnings: Vec<String>,
+    /// Whether anything in the module is reproducible.
+    pub is_pinned: bool,
 }
 
 pub fn lower<'m>(
@@ -30,6 +32,9 @@ pub fn lower<'m>(
     let (mut chooser, mut rewriter) =
         (Chooser::new(options.library.as_ref()), Rewriter::new(module));
     let (mut report, mut warnings) = (Vec::new(), Vec::new());
+    let is_pinned = findings.iter().any(|found| {
+        found.ambient.reproducible || found.sites.iter().any(|site| site.contract.reproducible)
+    });
     for Findings { function, sites, ambient } in findings {
         let name = function.name();
         let target = targets
@@ -92,7 +97,7 @@ pub fn lower<'m>(
         }
         function.delete_declaration();
     }
-    Ok(Lowered { placeholders, report, warnings })
+    Ok(Lowered { placeholders, report, warnings, is_pinned })
 }
 
 /// The user's plain arithmetic gets a row only if something was asked of it.

@@ -6,7 +6,7 @@ use crate::ffi::{Module, TargetMachine};
 use crate::materialise::{Afterwards, materialise};
 use crate::placeholder::Placeholders;
 use crate::target::{Architecture, FunctionTargets};
-use crate::{Options, half, vectorise, vendor};
+use crate::{Options, half, reproducible, vectorise, vendor};
 
 /// No pass that rewrites arithmetic runs on a kernel: it is emitted as it should be selected.
 pub(crate) const INLINE_KERNELS: &str = "always-inline,function(early-cse),globaldce";
@@ -14,7 +14,7 @@ pub(crate) const INLINE_KERNELS: &str = "always-inline,function(early-cse),globa
 pub fn run<'m>(
     module: &'m Module,
     machine: &TargetMachine,
-    mut placeholders: Placeholders<'m>,
+    (mut placeholders, is_pinned): (Placeholders<'m>, bool),
     targets: &mut FunctionTargets,
     options: &Options,
 ) -> Result<(), String> {
@@ -44,21 +44,48 @@ pub fn run<'m>(
         let keeper = module.keep(&variants);
         machine.run_passes(module, &pipeline)?;
         module.release(&keeper);
-        materialise(module, placeholders, targets, Afterwards::Inline)?;
-        vendor::link(module, &target, options)?;
-        machine.run_passes(module, INLINE_KERNELS)?;
+        emit_kernels(module, placeholders, targets, options)?;
     }
+    // ulpc's own back end fuses only what is flagged.
+    finish(module, targets, options, is_pinned && !is_machine_code)?;
+    module
+        .verify()
+        .map_err(|cause| format!("ulpc made invalid IR, which is a bug in ulpc: {cause}"))
+}
 
-    if target.gpu() == Some(Vendor::Nvidia) {
+/// What follows the vectoriser.
+pub fn emit_kernels<'m>(
+    module: &'m Module,
+    placeholders: Placeholders<'m>,
+    targets: &mut FunctionTargets,
+    options: &Options,
+) -> Result<(), String> {
+    materialise(module, placeholders, targets, Afterwards::Inline)?;
+    vendor::link(module, &targets.module, options)?;
+    targets.module.machine(options.level)?.run_passes(module, INLINE_KERNELS)
+}
+
+/// Guards against what a back end would do.
+pub fn finish(
+    module: &Module,
+    targets: &mut FunctionTargets,
+    options: &Options,
+    may_fuse: bool,
+) -> Result<(), String> {
+    let (target, is_machine_code) = (targets.module.clone(), options.output.is_machine_code());
+    let (seals, is_nvidia) =
+        (may_fuse && !options.lower_only, target.gpu() == Some(Vendor::Nvidia));
+    if seals {
+        reproducible::seal_products(module, targets)?;
+    }
+    if is_nvidia {
         half::keep_subnormals(module, &target)?;
-        if is_machine_code || !options.lower_only {
-            machine.run_passes(module, "always-inline")?;
-        }
+    }
+    if seals || is_nvidia && (is_machine_code || !options.lower_only) {
+        target.machine(options.level)?.run_passes(module, "always-inline")?;
     }
     if target.architecture == Architecture::X86 && is_machine_code {
         half::add_runtime(module, &target)?;
     }
-    module
-        .verify()
-        .map_err(|cause| format!("ulpc made invalid IR, which is a bug in ulpc: {cause}"))
+    Ok(())
 }

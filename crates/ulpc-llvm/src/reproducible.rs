@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use ulpc_math::Format;
+use ulpc_math::graph::{Arithmetic, Builder, Float, Graph};
 
 use crate::denormals;
-use crate::emit::helpers;
-use crate::ffi::{Opcode, Shape, Value};
+use crate::emit::{Code, Definition, Ports, helpers};
+use crate::ffi::{Module, Opcode, Shape, Value};
 use crate::generated::Generated;
+use crate::target::FunctionTargets;
 
 /// Takes away a function's leave to assume things about its floats, and pins its instructions
 /// other than `operations`, which have contracts of their own. Flushing is emulated.
@@ -32,7 +34,7 @@ pub fn pin_all_but<'m>(
 pub fn pin<'m>(instruction: Value<'m>, generated: &mut Generated<'m>) {
     instruction.drop_fast_math_flags();
     instruction.remove_metadata("fpmath");
-    let (ty, name) = (instruction.ty(), intrinsic_name(instruction));
+    let (ty, name) = (instruction.ty(), instruction.intrinsic_name().unwrap_or_default());
     if ty.shape() == Shape::Scalable {
         return;
     }
@@ -48,14 +50,64 @@ pub fn pin<'m>(instruction: Value<'m>, generated: &mut Generated<'m>) {
     instruction.set_callee(replacement);
 }
 
-/// `floor` for a call of `llvm.floor.f32`, and empty for anything but an intrinsic.
-fn intrinsic_name(instruction: Value) -> String {
-    let callee = instruction.callee().map(Value::name).unwrap_or_default();
-    callee
-        .strip_prefix("llvm.")
-        .and_then(|rest| rest.split('.').next())
-        .unwrap_or_default()
-        .to_owned()
+/// A back end that is given `-ffp-contract=fast` fuses whatever the flags say. This seals the products
+/// that it must not, and so has to follow the vectoriser.
+pub fn seal_products(module: &Module, targets: &mut FunctionTargets) -> Result<(), String> {
+    let mut generated = Generated::new(module);
+    let adds = |user: &Value| {
+        matches!(
+            user.opcode(),
+            Opcode::LLVMFAdd | Opcode::LLVMFSub | Opcode::LLVMFNeg | Opcode::LLVMFPExt
+        )
+    };
+    for function in module.definitions() {
+        let target = &targets.of(function)?;
+        for product in function
+            .instructions()
+            .into_iter()
+            .filter(|found| found.is_strict_product() && found.users().iter().any(adds))
+        {
+            let (ty, shape) = (product.ty(), product.ty().shape());
+            let Some(format) = ty.format().filter(|_| shape != Shape::Scalable) else { continue };
+            // A 16-bit product rounds only once by way of f32.
+            let wide = if format == Format::F64 { ty } else { ty.with_format(Format::F32) };
+            let key = format!("{} {} {}", target.cpu, target.features, target.flushes);
+            let sealed =
+                generated.function(("product", &key), wide, &[wide; 2], |name, declarations| {
+                    let (ports, attributes) = (&Ports::of(wide, &[wide; 2]), "alwaysinline");
+                    let code = Code::Graph(if format == Format::F64 {
+                        product_of::<f64>()
+                    } else {
+                        product_of::<f32>()
+                    });
+                    Definition {
+                        name,
+                        ports,
+                        shape,
+                        count: 1,
+                        shares_steps: false,
+                        target,
+                        attributes,
+                    }
+                    .of(&code, declarations)
+                });
+            let factors = Vec::from_iter(
+                product
+                    .operands()
+                    .into_iter()
+                    .map(|factor| product.insert_float_cast(factor, wide)),
+            );
+            product
+                .replace_with(product.insert_float_cast(product.insert_call(sealed, &factors), ty));
+            function.remove_attribute("min-legal-vector-width");
+        }
+    }
+    generated.finish()
+}
+
+fn product_of<T: Float>() -> Graph {
+    let graph = Builder::plain(Arithmetic::Unfused);
+    graph.finish(graph.argument::<T>(0) * graph.argument::<T>(1))
 }
 
 /// Whether hardware that flushes subnormals would do so in `instruction`, which is not one of
@@ -73,7 +125,7 @@ fn computes_on_floats(instruction: Value) -> bool {
         "canonicalize",
     ];
     matches!(instruction.opcode(), Opcode::LLVMFCmp | Opcode::LLVMFPExt)
-        || INTRINSICS.contains(&intrinsic_name(instruction).as_str())
+        || instruction.intrinsic_name().is_some_and(|name| INTRINSICS.contains(&name.as_str()))
 }
 
 /// Flushes the f32 operands and the f32 result of `instruction`.

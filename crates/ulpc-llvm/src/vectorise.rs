@@ -83,8 +83,11 @@ fn full_width_loops<'m>(function: Value<'m>, target: &Target) -> HashSet<Value<'
 }
 
 fn is_user_tuned(inner: &Loop) -> bool {
-    let hints =
-        inner.latch.terminator().metadata("llvm.loop").into_iter().flat_map(Value::node_operands);
+    let hints = inner
+        .latches
+        .iter()
+        .flat_map(|latch| latch.terminator().metadata("llvm.loop"))
+        .flat_map(Value::node_operands);
     let names = ["llvm.loop.interleave", "llvm.loop.vectorize"];
     hints
         .filter_map(Value::as_metadata_string)
@@ -130,9 +133,11 @@ fn tune_loops(function: Value, target: &Target, placeholders: &Placeholders) {
         });
         let graphs: Vec<_> = graphs.collect();
         // A hint for the width would also allow float reductions to be reordered. This one does not.
-        if !is_user_tuned(inner) && !graphs.is_empty() {
-            inner
-                .latch
+        if let [latch] = inner.latches[..]
+            && !is_user_tuned(inner)
+            && !graphs.is_empty()
+        {
+            latch
                 .terminator()
                 .add_loop_hint("llvm.loop.interleave.count", vectors_in_flight(&graphs, target));
         }

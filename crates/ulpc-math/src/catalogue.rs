@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use crate::Format;
+use crate::hex;
 use crate::request::{Request, Rows};
 
 /// The formats of each of a function's two catalogues. That of f64 is in the folder `f64`.
@@ -99,17 +100,6 @@ impl TryFrom<String> for HexRow {
             Err(_) => Err(format!("`{word}` is not a hex float")),
         };
         text.split_whitespace().map(parse).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-/// `value` as a hex float without trailing zeros.
-pub fn hex(value: f64) -> String {
-    let text = HexFloat::new(value).to_string();
-    match text.split_once('p') {
-        Some((digits, exponent)) if digits.contains('.') => {
-            format!("{}p{exponent}", digits.trim_end_matches('0').trim_end_matches('.'))
-        }
-        _ => text,
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_apfloat::Round;
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
-use crate::catalogue::hex;
+use crate::hex;
 use crate::number::parse;
 
 /// A closed interval. Zero includes both its signs, and NaN is outside.
@@ -59,6 +59,11 @@ pub fn parse_domain(text: &str) -> Result<Vec<Interval>, String> {
     text.split(',').map(|interval| interval.to_owned().try_into()).collect()
 }
 
+/// For people. It need not read back as the same.
+pub fn domain_text(domain: &[Interval]) -> String {
+    Vec::from_iter(domain.iter().map(Interval::to_string)).join(",")
+}
+
 impl TryFrom<String> for Interval {
     type Error = String;
 
@@ -86,7 +91,8 @@ impl From<Interval> for String {
 }
 
 impl fmt::Display for Interval {
-    /// Writes `low:high`, each end in the fewest digits that identify it in its format.
+    /// Writes `low:high`. An end that is an f32 gets only the digits that identify it among those.
+    /// Kernels' hashes and the catalogue's keys hold this text.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let end = |value: f64| {
             let narrow = value as f32;

@@ -36,11 +36,12 @@ pub mod recipes;
 pub mod reference;
 pub mod request;
 pub mod routines;
+pub mod sampling;
 pub mod select;
 pub mod spelling;
 
 pub use cost::Capabilities;
 pub use format::{Format, Layout, Specials, power_of_two};
-pub use interval::Interval;
-pub use number::parse_for;
+pub use interval::{Interval, domain_text};
+pub use number::{hex, parse_for};
 pub use operation::Operation;

@@ -11,8 +11,9 @@ use strum::{Display, VariantNames};
 use crate::contract::{CORRECTLY_ROUNDED, Contract, Denormals, Rounding};
 use crate::graph::Vendor;
 use crate::interval::parse_domain;
+use crate::recipes::FORMATS;
 use crate::spelling::parse_name;
-use crate::{Format, Interval, Operation};
+use crate::{Format, Interval, Operation, domain_text};
 
 /// The tables that ulpc ships, by name.
 pub const SHIPPED: [(&str, &str); 6] = [
@@ -78,7 +79,7 @@ pub struct Entry {
     #[serde(
         default,
         deserialize_with = "domain",
-        serialize_with = "domain_text",
+        serialize_with = "exact_domain",
         skip_serializing_if = "is_default"
     )]
     pub domain: Option<Vec<Interval>>,
@@ -132,7 +133,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-fn domain_text<S: Serializer>(
+fn exact_domain<S: Serializer>(
     domain: &Option<Vec<Interval>>,
     output: S,
 ) -> Result<S::Ok, S::Error> {
@@ -174,7 +175,7 @@ impl Library {
             .keys()
             .try_for_each(|name| parse_name::<Operation>(name, "function").map(drop))?;
         for (entry, number) in library.entries.iter().zip(1..) {
-            entry.check().map_err(|cause| format!("entry {number}: {cause}"))?;
+            entry.check(library.target).map_err(|cause| format!("entry {number}: {cause}"))?;
         }
         Ok(library)
     }
@@ -223,7 +224,7 @@ impl Symbol {
 }
 
 impl Entry {
-    fn check(&self) -> Result<(), String> {
+    fn check(&self, target: Family) -> Result<(), String> {
         const MOST_LANES: usize = 64;
         let is_sincos = self.functions.contains(&Operation::Sincos);
         let fits_domain =
@@ -231,6 +232,7 @@ impl Entry {
         let fits_signature = |symbol: &Symbol| match symbol.signature {
             Signature::ReturnsSine => self.functions == [Operation::Sincos],
             Signature::Reciprocal => self.functions == [Operation::Div],
+            Signature::Ptx => target == Family::Nvidia,
             _ => true,
         };
         let any_symbol = |wrong: &dyn Fn(&Symbol) -> bool| self.symbols.iter().any(wrong);
@@ -240,10 +242,7 @@ impl Entry {
                     || any_symbol(&|s| s.name.is_empty() || s.name.contains('\0')),
                 "it needs a symbol with a name",
             ),
-            (
-                ![Format::F16, Format::Bf16, Format::F32, Format::F64].contains(&self.format),
-                "the type must be f16, bf16, f32 or f64",
-            ),
+            (!FORMATS.contains(&self.format), "the type must be f16, bf16, f32 or f64"),
             (
                 self.bound.is_some_and(|ulps| ulps < CORRECTLY_ROUNDED),
                 "no bound is below 0.5 ULP, which means correctly rounded",
@@ -260,7 +259,10 @@ impl Entry {
                 is_sincos && any_symbol(&|s| s.lanes > 1),
                 "a vector sincos is served by entries for sin and cos",
             ),
-            (any_symbol(&|s| !fits_signature(s)), "that signature is not one of this function's"),
+            (
+                any_symbol(&|s| !fits_signature(s)),
+                "that signature is not one of this function's, on this target",
+            ),
             (
                 self.functions.len() > 1 && any_symbol(&|s| !s.name.contains("{function}")),
                 "with several functions, each name needs `{function}`",
@@ -283,15 +285,20 @@ impl Entry {
         {
             return Some("it flushes subnormals".into());
         }
-        // The stated ends are decimal, so they round as the contract's do.
-        let valid =
-            self.domain.as_ref()?.iter().map(|interval| interval.rounded_outward(self.format));
+        let valid = self.stated_domain()?;
         let covers = |wanted: &Vec<Interval>| {
-            valid.clone().zip(wanted).all(|(valid, &wanted)| valid.covers(wanted))
+            valid.iter().zip(wanted).all(|(valid, &wanted)| valid.covers(wanted))
         };
-        let text = valid.clone().map(|interval| interval.to_string()).collect::<Vec<_>>().join(",");
         (!contract.domain.as_ref().is_some_and(covers))
-            .then(|| format!("it is stated only for the domain {text}"))
+            .then(|| format!("it is stated only for the domain {}", domain_text(&valid)))
+    }
+
+    /// The ends are decimal, so they round as a contract's do. A 16-bit one would move too far.
+    pub fn stated_domain(&self) -> Option<Vec<Interval>> {
+        let format = if self.format == Format::F64 { Format::F64 } else { Format::F32 };
+        Some(
+            self.domain.as_ref()?.iter().map(|interval| interval.rounded_outward(format)).collect(),
+        )
     }
 
     pub fn is_within(&self, contract: &Contract) -> bool {

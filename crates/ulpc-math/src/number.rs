@@ -1,5 +1,6 @@
-//! Reading numbers that users type.
+//! Numbers as text.
 
+use hexfloat2::HexFloat;
 use rustc_apfloat::ieee::Double;
 use rustc_apfloat::{Float, Round};
 
@@ -14,6 +15,12 @@ pub(crate) fn parse(text: &str, round: Round) -> Result<f64, String> {
     let lowered = text.trim().to_lowercase();
     let parsed = match lowered.trim_start_matches(['+', '-']) {
         "inf" | "infinity" => lowered.parse().ok(),
+        digits
+            if digits.ends_with(['+', '-', 'p'])
+                || digits.ends_with('e') && !digits.starts_with("0x") =>
+        {
+            None
+        }
         digits if digits.contains(|c: char| c.is_ascii_digit()) => {
             // C's `f` suffix is how some producers write a bound. Its `strtod` needs no exponent.
             let literal = match digits.starts_with("0x") && !digits.contains('p') {
@@ -42,4 +49,15 @@ pub fn parse_for(format: Format, text: &str) -> Result<f64, String> {
     }
     let (below, above) = (parse(text, Round::TowardNegative)?, parse(text, Round::TowardPositive)?);
     Ok(if below.to_bits() & 1 == 1 { below } else { above })
+}
+
+/// `value` as a hex float without trailing zeros.
+pub fn hex(value: f64) -> String {
+    let text = HexFloat::new(value).to_string();
+    match text.split_once('p') {
+        Some((digits, exponent)) if digits.contains('.') => {
+            format!("{}p{exponent}", digits.trim_end_matches('0').trim_end_matches('.'))
+        }
+        _ => text,
+    }
 }

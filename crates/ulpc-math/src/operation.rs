@@ -74,6 +74,7 @@ pub enum Operation {
     Ceil,
     Trunc,
     Round,
+    #[serde(rename = "roundeven")]
     RoundEven,
 }
 

@@ -1,9 +1,8 @@
-//! What kernels are held against: other people's f64 functions, as a quick reference for f32
-//! results, and the ranges in which programs mostly call each function.
+//! Other people's f64 functions, as a quick reference for f32 results.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, PI};
 
-use crate::{Interval, Operation, power_of_two};
+use crate::{Operation, power_of_two};
 
 /// The relative error that is allowed for in [`in_f64`]. The functions are good to a few ULP of
 /// f64, but the tails of GELU magnify the rounding of their arguments 200 times.
@@ -61,27 +60,4 @@ fn of_half_turns(x: f64, quarters: f64) -> f64 {
     let (angle, quadrant) = (PI * (x - k / 2.0), (k + quarters) as u32);
     let y = if quadrant.is_multiple_of(2) { angle.sin() } else { angle.cos() };
     (if quadrant & 2 == 0 { y } else { -y }) + 0.0
-}
-
-/// One for each argument. Samples and benchmarks draw from them.
-pub fn working_ranges(operation: Operation) -> Vec<Interval> {
-    use Operation::*;
-    let first = match operation {
-        Exp => Interval::within(80.0),
-        Exp2 => Interval::within(120.0),
-        Exp10 => Interval::within(36.0),
-        Expm1 | Sinh | Cosh => Interval::within(20.0),
-        Log | Log2 | Log10 | Rsqrt => Interval::new(1e-9, 1e9),
-        Log1p => Interval::new(-0.99, 100.0),
-        Asin | Acos => Interval::within(1.0),
-        Tanh => Interval::within(8.0),
-        Acosh => Interval::new(1.0, 1000.0),
-        Atanh => Interval::within(0.999),
-        Erf => Interval::within(4.0),
-        Erfc => Interval::new(-4.0, 9.0),
-        Cbrt | Atan2 | Hypot => Interval::within(1000.0),
-        Pow | Powi => return vec![Interval::new(0.01, 100.0), Interval::within(10.0)],
-        _ => Interval::within(100.0),
-    };
-    vec![first; operation.arity()]
 }

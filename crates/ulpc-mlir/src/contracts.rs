@@ -1,14 +1,8 @@
 //! Reading `ulpc.*` attributes.
 
-use strum::VariantArray;
 use ulpc_math::contract::{Field, Level, Scope};
-use ulpc_math::spelling::suggestion;
 
 use crate::ffi::Op;
-
-fn is_reserved(name: &str) -> bool {
-    ["ulpc.", "fp-", "fpbuiltin-"].iter().any(|prefix| name.to_lowercase().starts_with(prefix))
-}
 
 pub fn is_function(op: Op) -> bool {
     ["func.func", "gpu.func", "llvm.func"].contains(&op.name().as_str())
@@ -24,22 +18,13 @@ pub fn take(op: Op, level: Option<Level>) -> Result<Scope, String> {
                     .into(),
             );
         }
-        if !is_reserved(&name) {
+        if !Field::reserves(&name) {
             continue;
         }
-        let known = Field::VARIANTS.iter().map(|field| field.mlir_attribute());
-        let field = Field::VARIANTS
-            .iter()
-            .find(|field| field.mlir_attribute() == name)
-            .ok_or_else(|| {
-                format!(
-                    "unknown attribute `{name}`{}",
-                    suggestion(&name.replace("fp-", "ulpc.").replace('-', "_"), known)
-                )
-            })?;
+        let field = Field::named(&name, "attribute")?;
         let holds_mode = is_function(op) || op.name().ends_with(".module");
-        if level.is_none() || (*field == Field::Denormals && !holds_mode) {
-            let places = if *field == Field::Denormals {
+        if level.is_none() || (field == Field::Denormals && !holds_mode) {
+            let places = if field == Field::Denormals {
                 "a function or a module"
             } else {
                 "a float operation, or on something that holds one"
@@ -48,7 +33,7 @@ pub fn take(op: Op, level: Option<Level>) -> Result<Scope, String> {
         }
         // A number is printed with its type, and an attribute without a value as `unit`.
         let value = if text == "unit" { "true" } else { without_type(&text) };
-        scope.set(*field, value).map_err(|cause| format!("`{name}`: {cause}"))?;
+        scope.set(field, value).map_err(|cause| format!("`{name}`: {cause}"))?;
         op.remove_attribute(&name);
     }
     Ok(scope)

@@ -1,7 +1,7 @@
 //! Operations that round, but that only the engine gives a direction, once MLIR has lowered them.
 
+use crate::calls::cast;
 use crate::ffi::Op;
-use crate::rewrite::cast;
 use crate::types::Type;
 
 /// On constants, MLIR would fold these to nearest.
@@ -9,18 +9,23 @@ const FOLDED: [&str; 7] = ["sitofp", "uitofp", "fadd", "fsub", "fmul", "fdiv", "
 const COMPOUND: [&str; 7] =
     ["fma", "reduction", "multi_reduction", "contract", "outerproduct", "scan", "atomic_rmw"];
 
-/// For an operation that a direction reaches. Says whether it was replaced.
+fn word(op: Op) -> String {
+    op.name().rsplit('.').next().unwrap_or_default().into()
+}
+
+pub fn rounds(op: Op) -> bool {
+    let is_float = |text: String| Type::parse(&text).is_ok_and(|ty| ty.format().is_some());
+    [FOLDED, COMPOUND].as_flattened().contains(&&*word(op))
+        && op.results().first().is_some_and(|result| is_float(result.ty()))
+}
+
+/// For such an operation that a direction reaches. Says whether it was replaced.
 pub fn prepare(op: Op, is_lower_only: bool) -> Result<bool, String> {
     let name = op.name();
-    let word = name.rsplit('.').next().unwrap_or_default();
-    let is_folded = FOLDED.contains(&word);
-    let is_float = |text: String| Type::parse(&text).is_ok_and(|ty| ty.format().is_some());
-    let rounds = (is_folded || COMPOUND.contains(&word))
-        && op.results().first().is_some_and(|result| is_float(result.ty()));
-    if rounds && is_lower_only {
+    if is_lower_only {
         return Err(format!("with --lower-only, `{name}` cannot take a rounding direction"));
     }
-    if !(rounds && is_folded) {
+    if !FOLDED.contains(&&*word(op)) {
         return Ok(false);
     }
     let mut operands = op.operands();

@@ -1,7 +1,7 @@
 //! Operations that never round, and so have no contract.
 
+use crate::calls::cast;
 use crate::ffi::Op;
-use crate::rewrite::cast;
 use crate::types::Type;
 
 /// Lowers such an operation if MLIR would not, or would call a GPU vendor's library
@@ -33,13 +33,7 @@ pub fn lower(op: Op, on_gpu: bool) -> Result<bool, String> {
     };
     let (source, result) =
         (Type::parse(&op.operands()[0].ty())?, Type::parse(&op.results()[0].ty())?);
-    if !source.is_llvm_float() {
-        return Err(format!(
-            "`{}` on {} is not supported; convert it to f16, bf16, f32 or f64 first",
-            op.name(),
-            source.element
-        ));
-    }
+    source.require_llvm_float(&op.name())?;
     let operands = Vec::from_iter(
         op.operands().into_iter().map(|value| cast(op, "vector.shape_cast", value, &source.flat())),
     );

@@ -9,6 +9,7 @@
 //! A program that links this crate must tell the loader where MLIR is, as `ulpc`'s build script does.
 
 mod activations;
+mod calls;
 mod contracts;
 mod device;
 mod directed;

@@ -6,13 +6,13 @@
 use std::collections::HashMap;
 
 use ulpc_llvm::{Compiled, Error, Options, OutputForm, Row, Translated, compile_translated};
-use ulpc_math::contract::{Denormals, resolve};
-use ulpc_math::{Format, Operation};
+use ulpc_math::contract::{Denormals, ambient};
 
+use crate::calls::{insert_call, signature, symbol_table};
 use crate::contracts::is_function;
 use crate::ffi::{Context, Op};
 use crate::lowering::export;
-use crate::rewrite::{Scopes, insert_call, signature, symbol_table};
+use crate::rewrite::Scopes;
 
 pub fn splice<'c>(
     context: &'c Context,
@@ -160,11 +160,7 @@ fn mark_flushing(module: Op, scopes: &Scopes, options: &Options) {
         let Some(own) = function.attribute("sym_name").and_then(|name| scopes.get(&name)) else {
             continue;
         };
-        let contract = resolve(
-            &Vec::from_iter(own.iter().chain([&options.contract])),
-            Operation::Add,
-            Format::F32,
-        );
+        let contract = ambient(own.iter().chain([&options.contract]));
         if contract.denormals == Denormals::Flush && !contract.reproducible {
             let earlier = function.attribute("passthrough").filter(|list| list != "[]");
             let start = earlier.map_or("[".into(), |list| format!("{}, ", &list[..list.len() - 1]));

@@ -1,11 +1,12 @@
 //! Turning float operations into calls of `llvm.fpbuiltin`, and collecting their contracts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ulpc_llvm::{Options, OutputForm};
-use ulpc_math::contract::{Field, Level, Scope, resolve};
+use ulpc_math::contract::{Field, Level, Scope, ambient, resolve};
 use ulpc_math::{Format, Operation};
 
+use crate::calls::{cast, insert_call, signature, symbol_table};
 use crate::contracts::{self, is_function};
 use crate::device::is_device_code;
 use crate::ffi::{Context, Op, Value};
@@ -24,8 +25,13 @@ pub fn rewrite(
 ) -> Result<Scopes, String> {
     let on_gpu = options.target.as_ref().is_some_and(|target| target.gpu().is_some());
     let wants_device_code = on_gpu && module.walk().into_iter().any(is_device_code);
-    let mut rewriter =
-        Rewriter { context, options, scopes: Scopes::new(), declared: HashMap::new() };
+    let mut rewriter = Rewriter {
+        context,
+        options,
+        scopes: Scopes::new(),
+        defined: HashSet::new(),
+        declared: HashMap::new(),
+    };
     let mut enclosing: HashMap<Op, Vec<Scope>> = HashMap::new();
     for op in module.walk() {
         // The body of a named linalg operation has no location of its own.
@@ -57,24 +63,31 @@ pub fn rewrite(
         {
             continue;
         }
-        if is_for_target
-            && scopes.iter().chain([&options.contract]).any(Scope::is_directed)
-            && directed::prepare(op, options.output == OutputForm::Mlir).map_err(at)?
-        {
-            continue;
+        let contract = rewriter.ambient(&scopes);
+        if is_for_target && directed::rounds(op) {
+            // The engine, which rewrites it, knows only the function's settings.
+            let function =
+                op.ancestry().find(|&outer| is_function(outer) || outer.name() == "gpu.launch");
+            let known =
+                rewriter.ambient(function.map_or(&scopes, |function| &enclosing[&function]));
+            if (known.rounding, known.reproducible) != (contract.rounding, contract.reproducible) {
+                return Err(at(format!(
+                    "`{}` takes a direction and `reproducible` only from its function or module",
+                    op.name()
+                )));
+            }
+            let is_directed = scopes.iter().chain([&options.contract]).any(Scope::is_directed);
+            if is_directed
+                && directed::prepare(op, options.output == OutputForm::Mlir).map_err(at)?
+            {
+                continue;
+            }
         }
-        if op.attribute("fastmath").is_some() && is_for_target && rewriter.is_reproducible(&scopes)
-        {
+        if op.attribute("fastmath").is_some() && is_for_target && contract.reproducible {
             op.set_attribute("fastmath", "#arith.fastmath<none>");
         }
-        if let Some(name) = op.attribute("sym_name").filter(|_| is_function(op)) {
-            // That is what outlining will call the body of a `gpu.launch`.
-            if op.walk().into_iter().any(is_device_code) {
-                rewriter.scopes.insert(format!("{name}_kernel"), scopes.clone());
-            }
-            if is_for_target {
-                rewriter.scopes.insert(name, scopes.clone());
-            }
+        if is_for_target && (is_function(op) || op.name() == "gpu.launch") {
+            rewriter.carry(op, &scopes).map_err(at)?;
         }
         enclosing.insert(op, scopes);
     }
@@ -102,6 +115,7 @@ struct Rewriter<'c> {
     context: &'c Context,
     options: &'c Options,
     scopes: Scopes,
+    defined: HashSet<String>,
     /// A declaration serves all calls in one symbol table that have its signature and settings.
     declared: HashMap<(Op<'c>, String), String>,
 }
@@ -116,8 +130,43 @@ impl<'c> Rewriter<'c> {
         resolve(&Vec::from_iter(scopes.iter().chain([&self.options.contract])), operation, format)
     }
 
-    fn is_reproducible(&self, scopes: &[Scope]) -> bool {
-        self.contract(scopes, Operation::Add, Format::F32).reproducible
+    fn ambient(&self, scopes: &[Scope]) -> ulpc_math::contract::Contract {
+        ambient(scopes.iter().chain([&self.options.contract]))
+    }
+
+    /// Records the settings of a function, or of the kernel that a `gpu.launch` will become.
+    fn carry(&mut self, op: Op, scopes: &[Scope]) -> Result<(), String> {
+        let name = op.attribute("sym_name").unwrap_or_else(|| self.kernel_name(op));
+        if !op.has_body() {
+            self.scopes.entry(name).or_insert_with(|| scopes.to_vec());
+            return Ok(());
+        }
+        let is_repeated = !self.defined.insert(name.clone());
+        match self.scopes.insert(name.clone(), scopes.to_vec()).filter(|_| is_repeated) {
+            // The modules are linked into one, where only one of the two keeps its name.
+            Some(other) if !(other.is_empty() && scopes.is_empty()) => Err(format!(
+                "two modules define `{name}`, and a contract reaches it; give one of them another name"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Outlining would call each kernel of a function by one name.
+    fn kernel_name(&self, launch: Op) -> String {
+        if let Some(own) = launch.attribute("function") {
+            return own.trim_start_matches('@').trim_matches('"').into();
+        }
+        let function =
+            launch.ancestry().find_map(|outer| outer.attribute("sym_name")).unwrap_or_default();
+        let mut name = format!("{function}_kernel");
+        for number in 1.. {
+            if !self.scopes.contains_key(&name) {
+                break;
+            }
+            name = format!("{function}_kernel_{number}");
+        }
+        launch.set_attribute("function", &format!("@{name:?}"));
+        name
     }
 
     fn operation(
@@ -158,14 +207,11 @@ impl<'c> Rewriter<'c> {
         }
 
         let (source, result) = (Type::parse(&operands[0].ty())?, Type::parse(&result_text)?);
-        let supported = |ty: &Type| {
-            if operation == Operation::Convert { ty.format().is_some() } else { ty.is_llvm_float() }
-        };
-        if let Some(other) = [&source, &result].into_iter().find(|ty| !supported(ty)) {
-            return Err(format!(
-                "`{name}` on {} is not supported; convert it to f16, bf16, f32 or f64 first",
-                other.element
-            ));
+        for ty in [&source, &result]
+            .into_iter()
+            .filter(|ty| operation != Operation::Convert || ty.format().is_none())
+        {
+            ty.require_llvm_float(&name)?;
         }
         let values = match name.as_str() {
             "arith.scaling_truncf" => vec![self.scaled(op, "arith.divf", &result, &scopes)?],
@@ -289,43 +335,6 @@ impl<'c> Rewriter<'c> {
         }
         Ok(self.declared[&key].clone())
     }
-}
-
-/// `value` as `to`, by the operation `name` if it is not already.
-pub fn cast<'c>(at: Op<'c>, name: &str, value: Value<'c>, to: &Type) -> Value<'c> {
-    match to.to_string() {
-        to if to == value.ty() => value,
-        to => at.insert(name, &[value], &to, &[]),
-    }
-}
-
-/// The module in which `op` looks up symbols.
-pub fn symbol_table(op: Op) -> Op {
-    op.ancestry()
-        .find(|outer| outer.name().ends_with(".module"))
-        .expect("everything is in a module")
-}
-
-pub fn signature(arguments: &[Value], result: &str) -> String {
-    format!(
-        "({}) -> {result}",
-        Vec::from_iter(arguments.iter().map(|argument| argument.ty())).join(", ")
-    )
-}
-
-pub fn insert_call<'c>(
-    at: Op<'c>,
-    callee: &str,
-    arguments: &[Value<'c>],
-    result: &str,
-) -> Value<'c> {
-    let (callee, segments) = (format!("@{callee}"), format!("array<i32: {}, 0>", arguments.len()));
-    let attributes = [
-        ("callee", &*callee),
-        ("operandSegmentSizes", &segments),
-        ("op_bundle_sizes", "array<i32>"),
-    ];
-    at.insert("llvm.call", arguments, result, &attributes)
 }
 
 /// Arith prints a rounding mode as its number.

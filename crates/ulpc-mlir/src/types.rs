@@ -58,6 +58,17 @@ impl Type {
     }
 
     /// Whether LLVM has the element type as a float.
+    /// For an operand or a result of the operation `name`.
+    pub fn require_llvm_float(&self, name: &str) -> Result<(), String> {
+        let refusal = || {
+            format!(
+                "`{name}` on {} is not supported; convert it to f16, bf16, f32 or f64 first",
+                self.element
+            )
+        };
+        self.is_llvm_float().then_some(()).ok_or_else(refusal)
+    }
+
     pub fn is_llvm_float(&self) -> bool {
         FORMATS[..4].iter().any(|(name, _)| *name == self.element)
     }

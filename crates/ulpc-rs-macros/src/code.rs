@@ -47,10 +47,7 @@ pub fn kernel(name: &str, graph: &Graph, [float, second]: [&str; 2]) -> String {
     let [whole, common, edges] = [Form::Whole, Form::Common, Form::Edges].map(|form| {
         let mut writer = Writer::new(graph, (name, parameters), form, &mut items);
         writer.value(graph.result());
-        let results = form.streams().map(|stream| match variable(graph.result(), stream) {
-            result if graph.result_type().is_float() => result,
-            bits => format!("{float}::from_bits({bits} as {flag})"),
-        });
+        let results = form.streams().map(|stream| variable(graph.result(), stream));
         let results = Vec::from_iter(results).join(", ");
         let conditions = writer.flags.iter().flat_map(|&id| form.streams().map(move |stream| variable(id, stream)));
         let flags = String::from_iter(conditions.map(|name| format!("| (0 as {flag}).wrapping_sub({name} as {flag})")));

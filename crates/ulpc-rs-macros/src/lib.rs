@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ForeignItemFn;
 use ulpc_math::Capabilities;
-use ulpc_math::contract::Rounding;
+use ulpc_math::contract::{Rounding, bound_text};
 use ulpc_math::graph::Graph;
 use ulpc_math::routines::{Conversion, Routine};
 use ulpc_math::select::{Implementation, Selector};
@@ -41,10 +41,7 @@ fn choose(request: &Request, fma: bool) -> syn::Result<(Graph, String)> {
     let (Implementation::Kernel(kernel), Some(bound), Some(evidence)) =
         (choice.implementation, choice.bound, choice.evidence)
     else {
-        return Err(syn::Error::new(
-            *span,
-            format!("{operation} is arithmetic, and has no kernel"),
-        ));
+        unreachable!("without a library, a CPU's function is a certified kernel")
     };
     let graph = match contract.rounding {
         rounding @ (Rounding::Up | Rounding::Down | Rounding::Zero)
@@ -56,7 +53,7 @@ fn choose(request: &Request, fma: bool) -> syn::Result<(Graph, String)> {
         }
         _ => kernel.graph.clone(),
     };
-    Ok((graph, format!("`{}`, within {bound} ULP (`{evidence}`)", kernel.name)))
+    Ok((graph, format!("`{}` ({}, `{evidence}`)", kernel.name, bound_text(bound))))
 }
 
 fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -80,6 +77,7 @@ fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream>
             format!("The kernel is {} with FMA, and else {}.", fused.1, plain.1),
         ),
     };
+    let contract = format!("The contract is: {}.", request.contract);
     let kernels: TokenStream = kernels.parse()?;
 
     let names = &["x", "y"].map(|name| format_ident!("{name}"))[..request.operation.arity()];
@@ -91,6 +89,7 @@ fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream>
     Ok(quote! {
         #(#attrs)*
         #[doc = ""]
+        #[doc = #contract]
         #[doc = #said]
         #[inline]
         #[allow(dead_code)]

@@ -59,10 +59,13 @@ impl Request {
             ));
         };
         let span = function.span();
-        let operation =
+        let operation: Operation =
             parse_name(&text(function), "function").map_err(|cause| Error::new(span, cause))?;
         if operation == Operation::Sincos {
             return Err(Error::new(span, "write one kernel for `sin` and one for `cos`"));
+        }
+        if operation.is_arithmetic() {
+            return Err(Error::new(span, format!("{operation} is arithmetic, and has no kernel")));
         }
         let mut scope = Scope::new(Level::Operation(operation));
         for setting in settings.iter().skip(1) {
@@ -81,10 +84,11 @@ impl Request {
         let written = signature.inputs.iter().map(|input| {
             if let FnArg::Typed(typed) = input { text(&typed.ty) } else { String::new() }
         });
-        let wanted = &request.types()[..operation.arity().min(2)];
+        let wanted = &request.types()[..operation.arity()];
         let is_plain = signature.generics.params.is_empty()
             && signature.constness.is_none()
             && signature.asyncness.is_none()
+            && signature.unsafety.is_none()
             && signature.abi.is_none();
         match is_plain && written.eq(wanted.iter().copied()) {
             true => Ok(request),

@@ -74,8 +74,8 @@ fn to_odd(comparison: Ordering, mut truncated: Float) -> Float {
 /// By its formula, with bits enough for the smallest f32. Right of 0 each is a line and its own
 /// value at `−x`, and adding the two last keeps even the tiniest remainder.
 fn activation(operation: Operation, x: &Float) -> Float {
-    // Farther out, the tails would underflow even in MPFR.
-    const FAR: f64 = 512.0;
+    // Farther out, the tails would underflow even in MPFR. Here they are below every f64.
+    const FAR: f64 = 1024.0;
     let left = -Float::with_val(x.prec().max(224), x).abs();
     let near = if left < -FAR { Float::with_val(left.prec(), -FAR) } else { left.clone() };
     let logistic = |u: Float| ((-u).exp() + 1u32).recip();
@@ -89,11 +89,13 @@ fn activation(operation: Operation, x: &Float) -> Float {
         _ if left.is_infinite() => number(-0.0),
         Operation::Sigmoid => logistic(near),
         Operation::Softplus => near.exp().ln_1p(),
-        Operation::Silu => logistic(near) * &left,
-        Operation::Gelu => (-near / Float::with_val(left.prec(), 2).sqrt()).erfc() / 2u32 * &left,
+        Operation::Silu => logistic(near.clone()) * near,
+        Operation::Gelu => {
+            (-near.clone() / Float::with_val(left.prec(), 2).sqrt()).erfc() / 2u32 * near
+        }
         Operation::GeluTanh => {
             let cubic = near.clone().square() * 44715u32 / 1_000_000u32 * &near + &near;
-            logistic((8u32 / pi()).sqrt() * cubic) * &left
+            logistic((8u32 / pi()).sqrt() * cubic) * near
         }
         _ => panic!("add {operation} to `exact::function`"),
     };
@@ -137,10 +139,6 @@ pub fn in_last_places(
     let Some(exponent) = value.get_exp() else { return value.clone() };
     let last_place = (exponent - 1).max(format.least_exponent()) + 1 - format.precision() as i32;
     to_whole(value.clone() >> last_place) << last_place
-}
-
-pub fn nearest_f32(value: &Float) -> f32 {
-    rounded(value, Format::F32, Rounding::Nearest).to_f64() as f32
 }
 
 /// At [`PRECISION`], or that of `x` if it is greater.

@@ -7,6 +7,7 @@
 //! - Only a sweep of every input in a kernel's domain gives an exhaustive certificate.
 
 pub mod audit;
+pub mod case;
 pub mod certify;
 pub mod double;
 mod environment;

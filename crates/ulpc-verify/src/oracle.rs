@@ -13,7 +13,7 @@ use ulpc_math::recipes::Symmetry;
 use ulpc_math::reference::{DOUBT, in_f64};
 use ulpc_math::{Format, Operation, power_of_two};
 
-use crate::double::oracle::Case;
+use crate::case::Case;
 use crate::exact;
 use crate::grid::Grid;
 use crate::inputs::{Arguments, Block};

@@ -13,8 +13,8 @@
 //
 //   ULPC_MAX_ERROR(4) ULPC_DOMAIN(sin=-100:100) float wave(float t) { ... }
 //   ULPC_ROUNDING(up) double upper = exp(x);
-#define ULPC_MAX_ERROR(...) ULPC_SET_("max_error", #__VA_ARGS__)
-#define ULPC_MAX_ABS_ERROR(...) ULPC_SET_("max_abs_error", #__VA_ARGS__)
+#define ULPC_MAX_ERROR(...) ULPC_SET_("max_error", ULPC_EXPANDED_(__VA_ARGS__))
+#define ULPC_MAX_ABS_ERROR(...) ULPC_SET_("max_abs_error", ULPC_EXPANDED_(__VA_ARGS__))
 #define ULPC_ROUNDING(...) ULPC_SET_("rounding", #__VA_ARGS__)
 #define ULPC_DOMAIN(...) ULPC_SET_("domain", #__VA_ARGS__)
 #define ULPC_DENORMALS(mode) ULPC_SET_("denormals", #mode)
@@ -32,6 +32,7 @@
     ulpc_result_;                                                                                  \
   })
 
+#define ULPC_EXPANDED_(...) #__VA_ARGS__
 #define ULPC_SET_(field, text) __attribute__((annotate("ulpc." field "=" text)))
 #if defined(__CUDA__) || defined(__HIP__)
 #define ULPC_ANYWHERE_ __attribute__((host, device))

@@ -77,7 +77,7 @@ impl Sorted {
 
 /// Returns only with an error, as clang takes the process over.
 pub fn run(program: &str, arguments: Vec<OsString>) -> Result<()> {
-    let Sorted { mut own, clang: arguments } = Sorted::of(arguments, 0);
+    let Sorted { mut own, clang: mut arguments } = Sorted::of(arguments, 0);
     let flags = Flags::try_parse_from(&own)?;
     let is_directed = flags.choice.contract.scope().map_err(usage_error)?.is_directed();
     flags.choice.options(OutputForm::O).map_err(anyhow::Error::msg)?;
@@ -87,13 +87,20 @@ pub fn run(program: &str, arguments: Vec<OsString>) -> Result<()> {
         |flag: &str, value: OsString| [flag.into(), value].into_iter().collect::<OsString>();
     let mut for_compiler = vec![joined("-fpass-plugin=", installed::plugin()?.into())];
     for_compiler.extend(own.into_iter().flat_map(|flag| ["-mllvm".into(), joined("-ulpc=", flag)]));
+    // Otherwise clang would fold `1.0f / 3` to nearest. Given this way, -ffast-math does not undo it.
+    for_compiler.extend(is_directed.then(|| "-frounding-math".into()));
     let mut clang = Command::new(llvm_tool(program));
     // A step that only preprocesses, assembles or links has no use for them.
     clang.arg("--start-no-unused-arguments").args(installed::header_flags());
     clang.args(for_compiler.into_iter().flat_map(|flag| ["-Xclang".into(), flag]));
-    clang.args(flags.report.then_some("-Rpass=^ulpc$"));
-    // Otherwise clang would fold `1.0f / 3` to nearest.
-    clang.args(is_directed.then_some("-frounding-math"));
+    if flags.report {
+        // Clang keeps only the last pattern.
+        clang.arg("-Rpass=^ulpc$");
+        arguments
+            .iter_mut()
+            .filter(|flag| flag.as_encoded_bytes().starts_with(b"-Rpass="))
+            .for_each(|pattern| pattern.push("|^ulpc$"));
+    }
     let failure = clang.arg("--end-no-unused-arguments").args(arguments).exec();
     Err(anyhow!(failure)).with_context(|| {
         format!("cannot run {}; is the package clang-22 installed?", clang.get_program().display())

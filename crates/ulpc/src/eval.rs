@@ -3,22 +3,23 @@
 use anyhow::{Result, ensure};
 use ulpc_math::{Format, Operation};
 use ulpc_verify::audit::{Witness, cases_of};
+use ulpc_verify::case::Case;
 use ulpc_verify::inputs::{in_format, parse_input};
 
-use crate::verify::subjects::{self, SubjectFlags};
+use crate::verify::subjects::SubjectFlags;
 use crate::verify::text;
-use crate::{table, usage_error};
+use crate::{names, table, usage_error};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Such as sin
-    #[arg(value_parser = subjects::function)]
+    #[arg(value_parser = names::function_with_one_result)]
     function: Operation,
     /// The arguments of one input or more, as decimal or hex floats. Put -- before -inf or -0x1p3
     #[arg(required = true, allow_negative_numbers = true)]
     values: Vec<String>,
     /// f16, bf16, f32 or f64
-    #[arg(long = "type", value_name = "TYPE", value_parser = subjects::format, default_value = "f32")]
+    #[arg(long = "type", value_name = "TYPE", value_parser = names::format, default_value = "f32")]
     format: Format,
     #[command(flatten)]
     subject: SubjectFlags,
@@ -35,7 +36,7 @@ pub fn run(Arguments { function, values, format, subject }: &Arguments) -> Resul
         inputs.iter().all(|&input| claim.covers(input)),
         "an input is outside the domain, where a result is unspecified"
     );
-    let show = |(case, result): (ulpc_verify::double::oracle::Case, f64)| {
+    let show = |(case, result): (Case, f64)| {
         let witness =
             Witness::of(claim, &case.toward(*format, claim.rounding), result, 0.0).confirmed(claim);
         text::of_witness(claim, &witness, "") + &text::line("error", text::error(witness.ulps.0))

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use ulpc_llvm::Target;
-use ulpc_math::catalogue::hex;
+use ulpc_math::hex;
 use ulpc_math::kernel::Kernel;
 use ulpc_math::recipes::{FORMATS, RECIPES};
 use ulpc_math::spelling::parse_name;

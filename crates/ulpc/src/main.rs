@@ -8,6 +8,7 @@ mod eval;
 mod installed;
 mod library;
 mod list;
+mod names;
 mod npy;
 mod output;
 mod report;

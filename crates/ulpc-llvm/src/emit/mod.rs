@@ -1,5 +1,6 @@
 //! Writing LLVM IR as text: graphs, calls of libraries, and the small functions around them.
 
+mod array;
 mod branches;
 mod graph;
 pub mod helpers;
@@ -19,6 +20,8 @@ use ulpc_math::graph::Graph;
 use ulpc_math::library::Symbol;
 
 pub use symbols::ptx_instruction;
+
+pub use array::array_loop;
 
 use crate::Target;
 use crate::denormals::{DENORMALS_F32, FLUSH};
@@ -130,6 +133,17 @@ fn internal(definitions: &str) -> String {
 }
 
 /// An LLVM type of `shape` with these elements.
+/// For f16, bf16, f32 or f64.
+pub fn ir_type(format: ulpc_math::Format) -> &'static str {
+    use ulpc_math::Format::*;
+    match format {
+        F16 => "half",
+        Bf16 => "bfloat",
+        F32 => "float",
+        _ => "double",
+    }
+}
+
 pub fn shaped(element: impl Display, shape: Shape) -> String {
     match shape {
         Shape::Scalar => element.to_string(),

@@ -49,11 +49,11 @@ impl<'m> Value<'m> {
         llvm!(LLVMGetInstructionOpcode(self.raw))
     }
 
-    /// True for `call` and `invoke`. This alone takes any value.
     pub fn is_instruction(self) -> bool {
         !llvm!(LLVMIsAInstruction(self.raw)).is_null()
     }
 
+    /// True for `call` and `invoke`.
     pub fn is_call(self) -> bool {
         llvm!(!LLVMIsACallInst(self.raw).is_null() || !LLVMIsAInvokeInst(self.raw).is_null())
     }
@@ -62,6 +62,11 @@ impl<'m> Value<'m> {
     pub fn callee(self) -> Option<Self> {
         let called = self.is_call().then(|| Self::new(llvm!(LLVMGetCalledValue(self.raw))))?;
         called.is_function().then_some(called)
+    }
+
+    /// `floor` for a call of `llvm.floor.f32`.
+    pub fn intrinsic_name(self) -> Option<String> {
+        Some(self.callee()?.name().strip_prefix("llvm.")?.split('.').next()?.to_owned())
     }
 
     /// Calls `function` instead, which must take the same arguments.
@@ -89,6 +94,12 @@ impl<'m> Value<'m> {
 
     pub fn next(self) -> Option<Self> {
         Self::non_null(llvm!(LLVMGetNextInstruction(self.raw)))
+    }
+
+    /// Whether it is a product without the flag that allows fusing it.
+    pub fn is_strict_product(self) -> bool {
+        self.opcode() == Opcode::LLVMFMul
+            && llvm!(LLVMGetFastMathFlags(self.raw)) & llvm_sys::LLVMFastMathAllowContract == 0
     }
 
     pub fn drop_fast_math_flags(self) {

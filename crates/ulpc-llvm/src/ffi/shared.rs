@@ -6,7 +6,9 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use super::crash::explaining_a_crash;
 
-pub struct SharedLibrary(&'static Library);
+pub struct SharedLibrary {
+    handle: *mut c_void,
+}
 
 /// The address of a symbol in a [`SharedLibrary`].
 #[derive(Clone, Copy)]
@@ -23,12 +25,20 @@ impl SharedLibrary {
             },
             open,
         );
-        Ok(Self(Box::leak(Box::new(opened.map_err(|cause| cause.to_string())?))))
+        Ok(Self { handle: opened.map_err(|cause| cause.to_string())?.into_raw() })
     }
 
+    /// `None` also where only a library that this one needs has the symbol.
     pub fn address(&self, symbol: &str) -> Option<Address> {
-        // SAFETY: nothing is read at the address.
-        let found = unsafe { self.0.get::<*const c_void>(symbol.as_bytes()) }.ok()?;
-        Some(Address(found.into_raw() as usize))
+        // SAFETY: the handle is open for good, and the name is a C string.
+        let address = unsafe { libc::dlsym(self.handle, super::c_string(symbol).as_ptr()) };
+        // SAFETY: a zeroed `Dl_info` is valid, and `dladdr` leaves a string in it or fails. `dlopen`
+        // loads nothing, and only names a library that stays loaded.
+        let owner = unsafe {
+            let mut info: libc::Dl_info = std::mem::zeroed();
+            (libc::dladdr(address, &mut info) != 0)
+                .then(|| libc::dlopen(info.dli_fname, RTLD_NOW | libc::RTLD_NOLOAD))
+        };
+        (owner == Some(self.handle)).then_some(Address(address as usize))
     }
 }

@@ -1,12 +1,12 @@
-// What source.rs and host.rs need, and LLVM's C API cannot do.
+// What source.rs needs, and LLVM's C API cannot do.
 
+#include <optional>
 #include <vector>
 
 #include "llvm-c/Core.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -48,22 +48,39 @@ void take_from_globals(llvm::Module &module, void *found, Receiver receive) {
   }
 }
 
+// Whether no path reads or writes the variable before this store does.
+bool always_comes_first(const llvm::Instruction &store, const llvm::DominatorTree &dominators) {
+  return llvm::all_of(store.getOperand(1)->users(), [&](const llvm::User *user) {
+    return user == &store || !llvm::isa<llvm::LoadInst, llvm::StoreInst>(user) ||
+           dominators.dominates(&store, llvm::cast<llvm::Instruction>(user));
+  });
+}
+
 void take_from_variables(llvm::Function &function, void *found, Receiver receive) {
   std::vector<llvm::Instruction *> taken;
+  std::optional<llvm::DominatorTree> dominators;
   for (auto at = llvm::inst_begin(function), end = llvm::inst_end(function); at != end; ++at) {
     auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&*at);
-    if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::var_annotation) {
+    const bool is_member = call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::ptr_annotation;
+    if (!is_member && (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::var_annotation)) {
       continue;
     }
     const std::string text = annotation_text(call->getArgOperand(1));
     if (text.empty()) {
       continue;
     }
+    if (is_member) {
+      receive(found, llvm::wrap(&function), nullptr, text.c_str());
+      continue;
+    }
     const auto store = std::find_if(at, end, [&](llvm::Instruction &later) {
       return llvm::isa<llvm::StoreInst>(later) &&
              later.getOperand(1)->stripPointerCasts() == call->getArgOperand(0)->stripPointerCasts();
     });
-    llvm::Value *first = store == end ? nullptr : store->getOperand(0);
+    if (!dominators) {
+      dominators.emplace(function);
+    }
+    llvm::Value *first = store != end && always_comes_first(*store, *dominators) ? store->getOperand(0) : nullptr;
     receive(found, llvm::wrap(&function), llvm::wrap(first), text.c_str());
     taken.push_back(call);
   }
@@ -105,15 +122,4 @@ extern "C" void ulpc_inline_everywhere(LLVMValueRef value) {
   if (wrapper.isDefTriviallyDead()) {
     wrapper.eraseFromParent();
   }
-}
-
-extern "C" void ulpc_diagnose(LLVMContextRef context, bool is_error, const char *text) {
-  const auto severity = is_error ? llvm::DS_Error : llvm::DS_Warning;
-  llvm::unwrap(context)->diagnose(llvm::DiagnosticInfoGeneric(text, severity));
-}
-
-extern "C" void ulpc_remark(LLVMValueRef value, const char *text) {
-  const auto *instruction = llvm::unwrap<llvm::Instruction>(value);
-  llvm::OptimizationRemark remark("ulpc", "Chosen", instruction);
-  instruction->getContext().diagnose(remark << text);
 }

@@ -7,11 +7,6 @@ use ulpc_math::spelling::suggestion;
 use crate::denormals;
 use crate::ffi::Value;
 
-fn is_reserved(key: &str) -> bool {
-    let key = key.to_lowercase();
-    ["fp-", "fpbuiltin-", "ulpc."].iter().any(|prefix| key.starts_with(prefix))
-}
-
 fn field_named(key: &str) -> Result<Field, String> {
     let fields = Field::VARIANTS.iter().copied();
     fields.clone().find(|field| field.llvm_attributes().contains(&key)).ok_or_else(|| {
@@ -26,7 +21,7 @@ pub fn scope_of(holder: Value, level: Level) -> Result<Scope, String> {
     refuse_all(&holder.signature_attributes(), "a parameter or a result")?;
     let mut scope = Scope::new(level);
     let mut attributes = holder.attributes();
-    attributes.retain(|(key, _)| is_reserved(key));
+    attributes.retain(|(key, _)| Field::reserves(key));
     // The later setting wins, and ulpc's own spelling should.
     attributes.sort_by_key(|(key, _)| key.starts_with("fp-"));
     for (key, value) in attributes {
@@ -44,7 +39,7 @@ pub fn scope_of(holder: Value, level: Level) -> Result<Scope, String> {
 
 /// Refuses contract attributes on a `holder` that cannot have a contract.
 pub fn refuse_all(attributes: &[(String, String)], holder: &str) -> Result<(), String> {
-    match attributes.iter().find(|(key, _)| is_reserved(key)) {
+    match attributes.iter().find(|(key, _)| Field::reserves(key)) {
         Some((key, _)) => field_named(key).and(Err(format!(
             "\"{key}\" cannot sit on {holder}; put it on a call, a declaration or a function"
         ))),

@@ -10,7 +10,7 @@ mod site;
 
 use std::collections::{HashMap, HashSet};
 
-use ulpc_math::contract::{Contract, Denormals, Exceptions, Field, Level, Scope, resolve};
+use ulpc_math::contract::{Contract, Denormals, Exceptions, Field, Level, Scope, ambient, resolve};
 use ulpc_math::graph::Vendor;
 use ulpc_math::{Format, Operation};
 
@@ -40,7 +40,7 @@ pub struct Finder<'a, 'm> {
     pub warnings: Vec<String>,
 }
 
-/// Whether the module may call a math function.
+/// Whether the module may call a math function, or had annotations, which this removes.
 pub fn has_operations(module: &Module) -> bool {
     let is_one = |found: names::Recognised| {
         !found.operation.is_arithmetic() || found.spelling == Spelling::FpBuiltin
@@ -85,6 +85,10 @@ impl<'a, 'm> Finder<'a, 'm> {
                 .as_ref()
                 .map_or(Level::Enclosing, |found| Level::Operation(found.operation));
             let mut scopes = self.scopes_on(function, level).map_err(place)?;
+            if function.is_declaration() && recognised.is_none() && self.annotations.has(function) {
+                let place = self.locator.of_global(function);
+                self.warnings.push(format!("{place}: this function is defined elsewhere, so its contract has no effect here"));
+            }
             // A vendor's function is replaced at each call, or else left as its vendor wrote it.
             if !function.is_declaration() && !names::is_vendors(&function.name()) {
                 scopes.push(self.command_line.clone());
@@ -108,7 +112,7 @@ impl<'a, 'm> Finder<'a, 'm> {
         let carried = self.carried.get(&holder.name()).filter(|_| holder.is_function());
         Ok(self
             .annotations
-            .scope(holder, level)?
+            .scopes(holder, level)?
             .into_iter()
             .chain([attributes::scope_of(holder, level)?])
             .chain(carried.into_iter().flatten().cloned())
@@ -176,7 +180,9 @@ impl<'a, 'm> Finder<'a, 'm> {
                 None if instruction.is_call() => {
                     let ignored =
                         attributes::scope_of(instruction, Level::Operation(Operation::Sin));
-                    if !ignored.map_err(|cause| Error::at(place(), cause))?.is_empty() {
+                    if !ignored.map_err(|cause| Error::at(place(), cause))?.is_empty()
+                        || is_out_of_reach(instruction, scopes)
+                    {
                         self.warnings.push(format!(
                             "{}: this call is not a math operation that ulpc rewrites, so its contract has no effect",
                             place()
@@ -190,6 +196,15 @@ impl<'a, 'm> Finder<'a, 'm> {
     }
 }
 
-fn ambient(scopes: &[Scope]) -> Contract {
-    resolve(&Vec::from_iter(scopes), Operation::Add, Format::F32)
+/// Whether a call that stays as it is, being `nobuiltin` or of `long double`, would have had a contract
+/// that its library may not meet.
+fn is_out_of_reach(call: Value, scopes: &[Scope]) -> bool {
+    let name =
+        call.callee().filter(|callee| callee.is_declaration()).map(Value::name).unwrap_or_default();
+    let contract = |name: &str| {
+        let function = names::c_function(name).filter(|function| !function.is_arithmetic())?;
+        Some(resolve(&Vec::from_iter(scopes), function, Format::F64))
+    };
+    contract(&name).is_some_and(|own| own.asked_at.is_some() || own.reproducible)
+        || name.strip_suffix('l').and_then(contract).is_some_and(|own| own.is_correctly_rounded())
 }

@@ -98,7 +98,11 @@ pub fn is_wrapper(function: Value) -> bool {
     const MOST_INSTRUCTIONS: usize = 64;
     const NAMESPACES: [&str; 4] = ["_ZNSt3__16__math", "_ZNSt3__1", "_ZN9__gnu_cxx", "_ZSt"];
     let name = function.name();
-    let in_header = || name.strip_prefix("_ZL").filter(|_| function.has_flag("alwaysinline"));
+    // The list of annotations refers to a function that has a contract, which is the user's own.
+    let is_only_called = || function.users().into_iter().all(Value::is_instruction);
+    let in_header = || {
+        name.strip_prefix("_ZL").filter(|_| function.has_flag("alwaysinline") && is_only_called())
+    };
     let rest = NAMESPACES.iter().find_map(|start| name.strip_prefix(start)).or_else(in_header);
     let operation =
         rest.and_then(identifier).and_then(|name| c_function(name.trim_start_matches("__tg_")));
@@ -154,7 +158,7 @@ fn identifier(rest: &str) -> Option<&str> {
 }
 
 /// `sin` or `sinf`.
-fn c_function(name: &str) -> Option<Operation> {
+pub fn c_function(name: &str) -> Option<Operation> {
     function_named(name).or_else(|| function_named(name.strip_suffix('f')?))
 }
 

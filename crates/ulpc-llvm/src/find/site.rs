@@ -95,7 +95,7 @@ impl<'m> Finder<'_, 'm> {
         }
         let mut scopes = vec![innermost];
         if callee.is_none() {
-            scopes.extend(self.annotations.scope(instruction, level)?);
+            scopes.extend(self.annotations.scopes(instruction, level)?);
         }
         for holder in callee.into_iter().flat_map(|callee| [instruction, callee]) {
             scopes.extend(self.scopes_on(holder, level)?);
@@ -169,7 +169,7 @@ fn refuse_direction(instruction: Value, enclosing: &[Scope]) -> Result<(), Strin
 }
 
 /// The instructions that round.
-fn arithmetic(opcode: Opcode) -> Option<Recognised> {
+pub fn arithmetic(opcode: Opcode) -> Option<Recognised> {
     let (operation, signed) = match opcode {
         Opcode::LLVMFAdd => (Operation::Add, false),
         Opcode::LLVMFSub => (Operation::Sub, false),

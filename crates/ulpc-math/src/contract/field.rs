@@ -8,7 +8,7 @@ use super::{Denormals, Exceptions, Modifier, Rounding};
 use crate::Interval;
 use crate::interval::parse_domain;
 use crate::number::parse as number;
-use crate::spelling::parse_name;
+use crate::spelling::{parse_name, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Field {
@@ -69,6 +69,23 @@ impl Field {
             Self::Ftz => "ulpc.ftz",
             Self::Relu => "ulpc.relu",
         }
+    }
+
+    /// The field with this attribute in MLIR, or this annotation in C. `kind` says which.
+    pub fn named(name: &str, kind: &str) -> Result<Self, String> {
+        let known = || Self::VARIANTS.iter().map(|field| field.mlir_attribute());
+        let unknown = || {
+            format!(
+                "unknown {kind} `{name}`{}",
+                suggestion(&name.replace("fp-", "ulpc.").replace('-', "_"), known())
+            )
+        };
+        known().position(|own| own == name).map(|at| Self::VARIANTS[at]).ok_or_else(unknown)
+    }
+
+    /// Whether an attribute of this name must be some field's.
+    pub fn reserves(name: &str) -> bool {
+        ["fp-", "fpbuiltin-", "ulpc."].iter().any(|prefix| name.to_lowercase().starts_with(prefix))
     }
 
     pub(super) fn parse(self, text: &str) -> Result<Setting, String> {

@@ -11,10 +11,22 @@ use strum::{Display, EnumString, VariantNames};
 
 use crate::Interval;
 pub use field::Field;
-pub use scope::{Level, Scope, SettingError, resolve};
+pub use scope::{Level, Scope, SettingError, ambient, resolve};
 
 /// The bound, in ULP, that means correctly rounded.
 pub const CORRECTLY_ROUNDED: f64 = 0.5;
+
+/// In a direction, correct rounding errs by up to a whole ULP, so its number is not shown.
+pub fn bound_text(ulps: f64) -> String {
+    if ulps <= CORRECTLY_ROUNDED { "correctly rounded".into() } else { format!("{ulps} ULP") }
+}
+
+/// What is known of an implementation, or `None` if nothing is.
+pub fn bounds_text(ulps: Option<f64>, absolute: Option<f64>, separator: &str) -> Option<String> {
+    let bounds =
+        ulps.map(bound_text).into_iter().chain(absolute.map(|bound| format!("{bound:e} absolute")));
+    bounds.reduce(|first, second| first + separator + &second)
+}
 
 /// The requirements on one operation, after precedence has been applied.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,11 +134,7 @@ impl Contract {
 impl fmt::Display for Contract {
     /// Writes the bound, then each field that is not at its default.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_correctly_rounded() {
-            write!(f, "correctly rounded")?;
-        } else {
-            write!(f, "{} ULP", self.max_error)?;
-        }
+        write!(f, "{}", bound_text(self.max_error))?;
         if let Some(bound) = self.max_abs_error {
             write!(f, " or {bound:e} absolute")?;
         }
@@ -134,8 +142,7 @@ impl fmt::Display for Contract {
             write!(f, ", rounding {}", self.rounding)?;
         }
         if let Some(domain) = &self.domain {
-            let intervals: Vec<_> = domain.iter().map(Interval::to_string).collect();
-            write!(f, ", on {}", intervals.join(","))?;
+            write!(f, ", on {}", crate::domain_text(domain))?;
         }
         let switches = [
             (self.denormals == Denormals::Flush, "flush"),

@@ -205,3 +205,8 @@ pub fn resolve(scopes: &[&Scope], operation: Operation, format: Format) -> Contr
             .collect(),
     }
 }
+
+/// The contract that reaches f32 instructions which no setting can name, such as comparisons.
+pub fn ambient<'s>(scopes: impl IntoIterator<Item = &'s Scope>) -> Contract {
+    resolve(&Vec::from_iter(scopes), Operation::Add, Format::F32)
+}

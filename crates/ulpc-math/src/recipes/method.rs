@@ -32,6 +32,7 @@ pub enum Grade {
 
 impl Grade {
     /// The entry for this grade, of one for each in their order, as far as a formula goes.
+    /// A grade that the formula does not serve has an entry of zeros, or an empty one.
     pub fn pick<T: Copy, const N: usize>(self, entries: [T; N]) -> T {
         entries[self as usize]
     }

@@ -1,4 +1,4 @@
-//! Taking codes apart and putting them together. [`Unpacked::round`] is the one rounding routine.
+//! Taking codes apart and putting them together. [`Unpacked::round`] is the general rounding routine.
 
 use crate::contract::Rounding;
 use crate::graph::{Float, Integer, Value};

@@ -3,6 +3,7 @@
 use super::{Choice, Implementation, Need, Selector};
 use crate::contract::{Denormals, Modifier, Rounding};
 use crate::graph::{Arithmetic, Vendor};
+use crate::recipes::FORMATS;
 use crate::routines::{Calculation, Conversion, Routine};
 use crate::{Format, Operation};
 
@@ -14,8 +15,11 @@ impl<'k> Selector<'_, 'k> {
         if let Some(instruction) = self.instruction(need).filter(|_| modifiers.is_empty()) {
             return Ok(instruction);
         }
+        // A bf16 instruction may be done in f32, which must not flush it.
+        let would_flush = format == Format::Bf16 && contract.flushes_f32;
         if rounding == Rounding::Nearest
             && modifiers.is_empty()
+            && !would_flush
             && self.has_instruction(operation, format)
         {
             return Ok(Choice::exact(Implementation::Ieee, format));
@@ -46,10 +50,8 @@ impl<'k> Selector<'_, 'k> {
             && random_bits.is_none()
             && (rounding == Rounding::Nearest || conversion.is_exact());
         let through_f32 = self.has("f16c") && (from == Format::F64 && to == Format::F16);
-        let known_to_llvm =
-            |format| [Format::F16, Format::Bf16, Format::F32, Format::F64].contains(&format);
-        let has_instruction = known_to_llvm(from)
-            && known_to_llvm(to)
+        let has_instruction = FORMATS.contains(&from)
+            && FORMATS.contains(&to)
             && from.bits() != to.bits()
             && !through_f32
             && (self.has_arithmetic(to) && self.has_arithmetic(from) || from == Format::Bf16);

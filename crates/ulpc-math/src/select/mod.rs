@@ -5,6 +5,7 @@
 
 mod exact;
 mod function;
+mod library;
 mod ptx;
 
 use std::fmt;

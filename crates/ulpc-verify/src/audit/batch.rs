@@ -7,7 +7,7 @@ use ulpc_math::recipes::Symmetry;
 use ulpc_math::{Format, Operation};
 
 use super::{Claim, Subject, Tally, Witness};
-use crate::double::oracle::Case;
+use crate::case::Case;
 use crate::inputs::{Arguments, BLOCK, Block};
 use crate::judge::{Promise, differences, same};
 use crate::oracle::Reference;
@@ -108,7 +108,7 @@ fn judge_together(
     }
     tally.inputs += BLOCK as u64;
     tally.misrounded += u64::from(summary.misrounded);
-    if summary.ulps > tally.profile[bin].0 {
+    if summary.ulps > tally.profile[bin].0.min(tally.worst_tame.0) {
         let worst = reference.worst_of(results, 0..BLOCK, &summary, excused);
         worst.into_iter().for_each(|at| {
             tally.note(
@@ -130,11 +130,9 @@ fn judge_each(subject: &Subject, cases: &[Case], known: Option<Vec<f64>>, tally:
     let results = known.unwrap_or_else(|| subject.results(&inputs));
     for (case, &result) in cases.iter().zip(&results) {
         tally.inputs += 1;
-        let is_right = same(result, case.nearest);
-        if is_right || !(claim.may_flush() && has_flushed(subject, case, result)) {
-            tally.misrounded += u64::from(!is_right);
-            tally.note(subject, case, result);
-        }
+        let result = if claim.may_flush() { unflushed(subject, case, result) } else { result };
+        tally.misrounded += u64::from(!same(result, case.nearest));
+        tally.note(subject, case, result);
     }
 
     let mut compare = |promise, others: &mut dyn Iterator<Item = (usize, f64)>| {
@@ -191,12 +189,23 @@ fn strangers(claim: &Claim) -> Vec<Arguments> {
     values.map(|x| [within(x, 0), within(3.0, 1)]).into()
 }
 
-/// Whether a subnormal argument acted as zero, or a result that might have been subnormal is zero.
-fn has_flushed(subject: &Subject, case: &Case, result: f64) -> bool {
+/// The best result that flushing may have made this one from.
+fn unflushed(subject: &Subject, case: &Case, result: f64) -> f64 {
     let least = Format::F32.smallest_normal();
-    let is_tiny = case.nearest.abs() <= least + subject.claim.bound.unwrap_or(0.0) * case.ulp;
     let zeroed = case.input.map(|x| if x.abs() < least { 0f64.copysign(x) } else { x });
-    let had_subnormal = zeroed.map(f64::to_bits) != case.input.map(f64::to_bits);
-    is_tiny && same(result, 0f64.copysign(case.nearest))
-        || had_subnormal && same(result, subject.results(&[zeroed])[0])
+    let acts_as_zero = || {
+        zeroed.map(f64::to_bits) != case.input.map(f64::to_bits)
+            && same(result, subject.results(&[zeroed])[0])
+    };
+    let (is_zero, magnitude) =
+        (same(result, 0f64.copysign(case.nearest)), (case.nearest + case.offset * case.ulp).abs());
+    match () {
+        _ if same(result, case.nearest) || is_zero && magnitude < least || acts_as_zero() => {
+            case.nearest
+        }
+        _ if is_zero && magnitude < 2.0 * least => {
+            (least - Format::F32.ulp(0.0)).copysign(case.nearest)
+        }
+        _ => result,
+    }
 }

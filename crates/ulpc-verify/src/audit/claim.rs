@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use ulpc_math::contract::{CORRECTLY_ROUNDED, Contract, Denormals, Rounding};
-use ulpc_math::{Format, Interval, Operation};
+use ulpc_math::contract::{CORRECTLY_ROUNDED, Contract, Denormals, Rounding, bounds_text};
+use ulpc_math::{Format, Interval, Operation, domain_text};
 
 use crate::inputs::Arguments;
 
@@ -70,23 +70,11 @@ impl Claim {
     }
 
     pub fn terms(&self) -> String {
-        let bounds = [
-            self.bound.map(|ulps| {
-                if self.is_correct_rounding() {
-                    "correctly rounded".into()
-                } else {
-                    format!("{ulps} ULP")
-                }
-            }),
-            self.absolute_bound.map(|bound| format!("{bound:e} absolute")),
-        ];
-        let bounds = Vec::from_iter(bounds.into_iter().flatten()).join(" or ");
         let terms = [
-            Some(if bounds.is_empty() { "no bound".into() } else { bounds }),
+            bounds_text(self.bound, self.absolute_bound, " or ")
+                .or_else(|| Some("no bound".into())),
             (self.rounding != Rounding::Nearest).then(|| format!("rounding {}", self.rounding)),
-            self.domain.as_ref().map(|domain| {
-                format!("on {}", Vec::from_iter(domain.iter().map(Interval::to_string)).join(","))
-            }),
+            self.domain.as_ref().map(|domain| format!("on {}", domain_text(domain))),
             self.may_flush().then(|| "flush".into()),
         ];
         Vec::from_iter(terms.into_iter().flatten()).join(", ")

@@ -59,7 +59,7 @@ impl Finding {
         tally.worst = tally
             .worst
             .map(|worst| if worst.ulps.0 > 0.0 { worst.confirmed(&claim) } else { worst });
-        let is_within = match claim.is_correct_rounding() {
+        let is_within = match claim.is_correct_rounding() && claim.absolute_bound.is_none() {
             true => tally.misrounded == 0,
             false => !claim.is_exceeded_by(tally.worst_ulps()),
         };
@@ -67,7 +67,7 @@ impl Finding {
         Self { claim, evidence, holds, tally }
     }
 
-    /// For a function of one argument that has wild results: the interval between them.
+    /// For a function that was swept and has wild results: the interval between them.
     pub fn tame_domain(&self) -> Option<Interval> {
         let (Claim { format, function, domain, .. }, nearest) =
             (&self.claim, &self.tally.nearest_wild);
@@ -79,7 +79,10 @@ impl Finding {
             below.map_or(stated.low, after),
             above.map_or(stated.high, |x| -after(-x)),
         );
-        (function.arity() == 1 && below.or(above).is_some() && tame.low <= tame.high)
+        (self.evidence == Evidence::Exhaustive
+            && function.arity() == 1
+            && below.or(above).is_some()
+            && tame.low <= tame.high)
             .then_some(tame)
     }
 }

@@ -34,7 +34,7 @@ impl Subject {
         })
     }
 
-    /// The kernel that selection picks. It is held to the bound that the report gives it.
+    /// The kernel that selection picks. It is held to its own bound, or with an absolute one to the contract.
     pub fn kernel(operation: Operation, format: Format, options: &Options) -> Result<Self> {
         let (code, row) = Caller { operation, format }.of_kernel(options)?;
         let contract = resolve(&[&options.contract], operation, format);

@@ -6,10 +6,10 @@ use rug::Float;
 use rug::float::Round;
 use serde::{Deserialize, Serialize};
 use ulpc_math::catalogue::HexRow;
-use ulpc_math::reference::working_ranges;
+use ulpc_math::sampling::working_ranges;
 
 use super::{Axis, Claim, Subject};
-use crate::double::oracle::{Case, value};
+use crate::case::{Case, value};
 use crate::inputs::Arguments;
 use crate::judge::{Promise, same};
 
@@ -29,7 +29,7 @@ pub struct Witness {
     pub ulps: Ulps,
     pub input: HexRow,
     pub result: HexRow,
-    /// The correctly rounded result.
+    /// The correctly rounded result. For symmetry or one answer, the result that the promise implies.
     pub right: HexRow,
 }
 
@@ -56,6 +56,7 @@ impl Witness {
         let (exact, format, result) = (self.exact(claim), claim.format, self.result.0[0]);
         let beyond = Float::with_val(64, format.largest()) + format.ulp(format.largest());
         let is_at_the_top = (0.5..=2.0).contains(&(exact.clone().abs() / &beyond).to_f64());
+        let is_beyond = exact.clone().abs() >= beyond;
         let result = match result.is_infinite() && is_at_the_top {
             true => beyond * result.signum(),
             false => Float::with_val(64, result),
@@ -63,17 +64,9 @@ impl Witness {
         let ulp = format.ulp(exact.to_f64_round(Round::Zero));
         let ulps = ((exact - result) / ulp).abs().to_f64_round(Round::Up);
         let is_infinite = ulps.is_nan() || self.right.0[0].is_infinite() && !is_at_the_top;
-        let is_right = same(self.result.0[0], self.right.0[0]) && !ulps.is_finite() | is_infinite;
-        Self {
-            ulps: Ulps(if is_right {
-                0.0
-            } else if is_infinite {
-                f64::INFINITY
-            } else {
-                ulps
-            }),
-            ..self
-        }
+        let is_right = same(self.result.0[0], self.right.0[0]) && (is_infinite || is_beyond);
+        let ulps = if is_infinite { f64::INFINITY } else { ulps };
+        Self { ulps: Ulps(if is_right { 0.0 } else { ulps }), ..self }
     }
 
     /// The plainest input is the one of least magnitude.
@@ -193,10 +186,10 @@ impl Tally {
         if claim.absolute_bound.is_some_and(|bound| ulps * case.ulp <= bound) {
             ulps = 0.0;
         }
-        if !(is_unmeasured && (ulps.is_infinite() || claim.is_exceeded_by(ulps))) {
+        if !(ulps.is_infinite() || is_unmeasured && claim.is_exceeded_by(ulps)) {
             self.worst_tame.0 = self.worst_tame.0.max(ulps);
         } else {
-            // Only a domain leaves NaN out, and any does.
+            // A wild NaN counts as +∞, so that the tame domain leaves it out.
             let [x, everyday] = [if x.is_nan() { f64::INFINITY } else { x }, everyday(claim)];
             self.is_wild_at(x, x >= everyday);
         }

@@ -20,7 +20,7 @@ use ulpc_math::graph::{Node, Op, Pass, Type};
 use ulpc_math::{Format, Operation, power_of_two};
 
 use super::inputs::{DRAWS, codes, legal, weak_points};
-use super::oracle::{Case, value};
+use crate::case::{Case, value};
 use crate::inputs::Arguments;
 
 const PRECISION: u32 = 256;

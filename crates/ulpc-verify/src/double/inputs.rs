@@ -6,10 +6,10 @@ use rand::Rng;
 use rand::rngs::SmallRng;
 use rug::Float;
 use rug::float::Constant;
-use ulpc_math::reference::working_ranges;
-use ulpc_math::{Interval, Operation, power_of_two};
+use ulpc_math::sampling::{along, working_ranges};
+use ulpc_math::{Operation, power_of_two};
 
-use super::oracle::Case;
+use crate::case::Case;
 use crate::inputs::Arguments;
 
 /// Each kind of random input.
@@ -25,11 +25,8 @@ fn wider(operation: Operation, random: &mut SmallRng) -> Arguments {
 /// From the function's working range: uniform, or log-uniform if the range is positive.
 pub fn working(operation: Operation, random: &mut SmallRng) -> Arguments {
     let mut input = [0.0; 2];
-    for (x, Interval { low, high }) in input.iter_mut().zip(working_ranges(operation)) {
-        *x = match low > 0.0 {
-            true => random.random_range(low.ln()..high.ln()).exp(),
-            false => random.random_range(low..high),
-        };
+    for (x, range) in input.iter_mut().zip(working_ranges(operation)) {
+        *x = along(range, random.random_range(0.0..1.0));
     }
     legal(operation, input)
 }
@@ -146,7 +143,7 @@ fn frontiers(operation: Operation, y: f64) -> Vec<f64> {
 }
 
 /// Special values, exact points, and the places where a kernel changes its way. `ends` are those of
-/// the cores.
+/// the cores, or of a domain.
 pub fn edge_cases(operation: Operation, ends: &[f64], random: &mut SmallRng) -> Vec<Arguments> {
     if operation.arity() == 1 {
         let weak = weak_points(operation).into_iter().map(|[x, _]| x);

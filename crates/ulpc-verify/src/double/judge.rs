@@ -10,7 +10,7 @@ use ulpc_math::recipes::{Recipe, Symmetry};
 use ulpc_math::{Format, Operation};
 
 use super::inputs::codes;
-use super::oracle::Case;
+use crate::case::Case;
 use crate::inputs::arrays;
 use crate::judge::{Promise, Verdict, Witness, range_in, same};
 

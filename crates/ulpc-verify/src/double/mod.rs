@@ -5,7 +5,6 @@ pub mod budget;
 mod certify;
 pub mod inputs;
 mod judge;
-pub mod oracle;
 pub mod stretch;
 
 pub use certify::{Effort, Examination, Finding};

@@ -11,7 +11,7 @@ use rug::Float;
 use ulpc_math::{Format, Operation, power_of_two};
 
 use super::inputs::DRAWS;
-use super::oracle::{Case, value};
+use crate::case::{Case, value};
 use crate::inputs::Arguments;
 
 /// In half-widths from the centre. They crowd at the ends as Chebyshev's do, and are short floats.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use ulpc_gpu_check::manifest::REPEATS;
 use ulpc_llvm::{Input, InputForm, Options, OutputForm, Row, Target, compile};
 use ulpc_math::Format;
+use ulpc_math::recipes::FORMATS;
 
 use super::subjects::Subject;
 
@@ -30,19 +31,8 @@ fn module(subject: &Subject) -> String {
     let types = |format: Option<Format>| {
         let integer =
             format!("i{}", format.map_or(32, |format| format.bits().next_power_of_two().max(8)));
-        let floats = [
-            (Format::F16, "half"),
-            (Format::Bf16, "bfloat"),
-            (Format::F32, "float"),
-            (Format::F64, "double"),
-        ];
-        (
-            floats
-                .iter()
-                .find(|(known, _)| Some(*known) == format)
-                .map_or(integer.clone(), |(_, name)| (*name).into()),
-            integer,
-        )
+        let float = format.filter(|format| FORMATS.contains(format));
+        (float.map_or(integer.clone(), |format| ulpc_llvm::ir_type(format).into()), integer)
     };
     let (returned, returned_bits) = types(Some(result));
     let resize = |from: &str, to: &str| {

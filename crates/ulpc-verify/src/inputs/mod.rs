@@ -14,7 +14,7 @@ pub use list::{parse_input, parse_list, read_hard_cases, read_list};
 /// Inputs in a block.
 pub const BLOCK: usize = 4096;
 /// Pairs that are drawn where there are too many to try, before mirroring.
-pub const SAMPLED_PAIRS: u64 = 500_000_000;
+const SAMPLED_PAIRS: u64 = 500_000_000;
 
 /// The second is 0 for a function of one.
 pub type Arguments = [f64; 2];
@@ -45,7 +45,10 @@ pub fn arrays(
     format: Format,
     inputs: impl Iterator<Item = Arguments> + Clone,
 ) -> Vec<Vec<u8>> {
-    let array = |position: usize| match inputs.clone().map(|input| input[position]) {
+    // A signalling NaN may rightly give another result, as in `pow(1, y)`.
+    let quiet =
+        |x: f64| if x.is_nan() { f64::from_bits(x.to_bits() | f64::NAN.to_bits()) } else { x };
+    let array = |position: usize| match inputs.clone().map(move |input| quiet(input[position])) {
         values if (operation, position) == (Operation::Powi, 1) => bytes(values.map(|y| y as i32)),
         values if format == Format::F64 => bytes(values),
         values => bytes(values.map(|x| x as f32)),

@@ -27,10 +27,7 @@ fn count_up(words: &mut [u64], first: u64, shift: u32, mask: u64) {
 /// A counter-based generator (SplitMix64), which vectorises where a stateful one would not.
 #[inline(always)]
 fn random(counter: u64) -> u64 {
-    let mixed = counter.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    mixed ^ (mixed >> 31)
+    ulpc_gpu_check::manifest::scrambled(counter.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }
 
 /// Codes of which half have an exponent at an end of the range or near 1, and half a fraction that

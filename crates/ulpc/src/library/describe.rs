@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ulpc_llvm::{Row, Target};
 use ulpc_math::Operation;
-use ulpc_math::contract::{Contract, Scope, resolve};
+use ulpc_math::contract::{Contract, Scope, bounds_text, resolve};
 use ulpc_math::library::{self, Entry, Symbol};
 
 use super::code::own_name;
@@ -66,11 +66,16 @@ impl Library<'_> {
             if has_libm_names { "#include <math.h>\n" } else { "" }
         );
         for export in self.exports {
-            let bound = self.bound(export, |row| row.bound).unwrap_or(f64::INFINITY);
+            let bounds = bounds_text(
+                self.bound(export, |row| row.bound),
+                self.bound(export, |row| row.absolute_bound),
+                " and ",
+            );
             let _ = write!(
                 text,
-                "\n/* {}: at most {bound} ULP. */\n{}",
+                "\n/* Asked for: {}. Achieved: {}. */\n{}",
                 self.contract(export),
+                bounds.unwrap_or_default(),
                 self.declarations(export)
             );
         }
@@ -101,7 +106,11 @@ impl Library<'_> {
                 format!("{ty} *result"),
             ),
         };
-        let scalar = if export.has_libm_name { String::new() } else { scalar };
+        let scalar = if export.has_libm_name && self.targets[0].gpu().is_none() {
+            String::new()
+        } else {
+            scalar
+        };
         match self.targets[0].gpu() {
             Some(_) => format!("__attribute__((device)) {scalar}"),
             None => format!("{scalar}void {}({arrays}, {results}, size_t count);\n", export.array),
@@ -121,13 +130,14 @@ impl Library<'_> {
             name: text_of(self.path.file_stem()),
             target: self.targets[0].gpu().into(),
             file: is_linkable.then(|| text_of(self.path.file_name())),
-            entries: self.exports.iter().map(|export| self.entry(export)).collect(),
+            entries: self.exports.iter().flat_map(|export| self.entries(export)).collect(),
             ..Default::default()
         };
         format!("# {MARK}\n\n{}", table.to_toml())
     }
 
-    fn entry(&self, export: &Export) -> Entry {
+    /// Its two bounds each hold by themselves, so each has an entry.
+    fn entries(&self, export: &Export) -> Vec<Entry> {
         let symbol = |name: &str, lanes: usize, more: Option<&'static str>| {
             Symbol::plain(
                 name,
@@ -145,16 +155,23 @@ impl Library<'_> {
         let Contract { domain, rounding, denormals, .. } = self.contract(export);
         let evidence =
             self.rows_of(export).find_map(|row| row.evidence).map(|evidence| evidence.to_string());
-        Entry {
+        let entry = Entry {
             functions: vec![export.operation],
             format: export.format,
-            bound: self.bound(export, |row| row.bound),
-            absolute_bound: self.bound(export, |row| row.absolute_bound),
+            bound: None,
+            absolute_bound: None,
             domain,
             rounding,
             denormals,
             source: format!("ulpc's certificates: {}", evidence.unwrap_or_default()),
             symbols: [symbol(&export.scalar, 1, None)].into_iter().chain(variants).collect(),
-        }
+        };
+        let relative = self
+            .bound(export, |row| row.bound)
+            .map(|ulps| Entry { bound: Some(ulps), ..entry.clone() });
+        let absolute = self
+            .bound(export, |row| row.absolute_bound)
+            .map(|bound| Entry { absolute_bound: Some(bound), ..entry });
+        relative.into_iter().chain(absolute).collect()
     }
 }

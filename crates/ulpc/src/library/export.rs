@@ -1,6 +1,6 @@
 //! One function of a library, and the symbols that it comes as.
 
-use ulpc_llvm::Target;
+use ulpc_llvm::{Target, ir_type};
 use ulpc_math::{Format, Operation};
 
 #[derive(PartialEq)]
@@ -36,12 +36,12 @@ impl Export {
 
     /// The element type in IR and in C.
     pub fn element(&self) -> [&'static str; 2] {
-        match self.format {
-            Format::F16 => ["half", "_Float16"],
-            Format::Bf16 => ["bfloat", "__bf16"],
-            Format::F32 => ["float"; 2],
-            _ => ["double"; 2],
-        }
+        let in_c = match self.format {
+            Format::F16 => "_Float16",
+            Format::Bf16 => "__bf16",
+            format => ir_type(format),
+        };
+        [ir_type(self.format), in_c]
     }
 
     /// Each argument's type in IR and in C.

@@ -11,12 +11,11 @@ use anyhow::{Context, Result, ensure};
 use ulpc_llvm::flags::ContractFlags;
 use ulpc_llvm::{Input, InputForm, Options, OutputForm, Target, llvm_tool};
 use ulpc_math::contract::{Exceptions, resolve};
-use ulpc_math::recipes::{FORMATS, RECIPES, Recipe};
-use ulpc_math::spelling::parse_name;
+use ulpc_math::recipes::RECIPES;
 use ulpc_math::{Format, Operation};
 
 use crate::output::{check_outputs, write_files};
-use crate::{report, table, usage_error};
+use crate::{names, report, table, usage_error};
 use export::Export;
 
 /// The targets that a library can choose between as it runs, by their level.
@@ -29,7 +28,7 @@ pub struct Arguments {
     functions: Vec<String>,
     /// f16, bf16, f32 or f64, or several
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', default_value = "f32,f64")]
-    #[arg(value_parser = |name: &str| parse_name::<Format>(name, "type"))]
+    #[arg(value_parser = names::format)]
     formats: Vec<Format>,
     /// A .a, .so, .o or .bc file. Its header and its table get the same name with .h and .toml
     #[arg(short, long)]
@@ -60,11 +59,6 @@ impl Arguments {
                 self.prefix
             )));
         }
-        if let Some(format) = self.formats.iter().find(|format| !FORMATS.contains(format)) {
-            return Err(usage_error(format!(
-                "--type: there are no {format} functions; use f16, bf16, f32 or f64"
-            )));
-        }
         let mut exports = Vec::new();
         for name in &self.functions {
             let is_all = name.eq_ignore_ascii_case("all");
@@ -74,16 +68,11 @@ impl Arguments {
                     .map(|recipe| recipe.operation)
                     .chain([Operation::Sincos])
                     .collect(),
-                false => vec![parse_name(name, "function").map_err(usage_error)?],
+                false => vec![names::function(name).map_err(usage_error)?],
             };
             for (operation, &format) in
                 operations.into_iter().flat_map(|f| self.formats.iter().map(move |t| (f, t)))
             {
-                if Recipe::of(operation).is_none() && operation != Operation::Sincos {
-                    return Err(usage_error(format!(
-                        "`{operation}` is arithmetic; `ulpc list` shows the functions"
-                    )));
-                }
                 let export = Export::new(operation, format, &self.prefix, self.libm_names);
                 let is_left_out = is_all && operation.is_activation() && format == Format::F64;
                 exports.extend((!is_left_out && !exports.contains(&export)).then_some(export));
@@ -135,6 +124,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(usage_error(
             "--exceptions strict needs the C library, which this library must not call",
         ));
+    }
+    // Its array form calls the two apart, as only so do they vectorise.
+    for &Export { format, .. } in
+        exports.iter().filter(|export| export.operation == Operation::Sincos)
+    {
+        let [both, sine, cosine] = [Operation::Sincos, Operation::Sin, Operation::Cos]
+            .map(|function| resolve(&[&contract], function, format).to_string());
+        if both != sine || both != cosine {
+            return Err(usage_error(
+                "sincos needs the contract of sin and cos; name all three, as in sin,cos,sincos=4",
+            ));
+        }
     }
     let paths = [path.clone(), path.with_extension("h"), path.with_extension("toml")];
     check_outputs([].into_iter(), paths.iter())?;

@@ -45,15 +45,19 @@ fn entry(finding: &Finding) -> Option<Entry> {
         [None, None] => (tally.worst_ulps(), claim.domain.clone()),
         _ => (tally.worst_tame.0, Some(vec![finding.tame_domain()?])),
     };
+    // The errors were measured from the results of another direction.
+    if claim.rounding != Rounding::Nearest && tally.misrounded > 0 {
+        return None;
+    }
     // The margin is for the oracle's own error.
     let measured = if tally.misrounded == 0 {
         CORRECTLY_ROUNDED
     } else {
         rounded_up(ulps.max(CORRECTLY_ROUNDED) + 1e-5)
     };
-    // A sample can show that a stated bound is too low, but not that it is too high.
     let bound = match claim.bound {
-        Some(stated) if *evidence != Evidence::Exhaustive => measured.max(stated),
+        // A sample can show that a stated bound is too low, but not that it is too high.
+        stated if *evidence != Evidence::Exhaustive => measured.max(stated.unwrap_or(1.0)),
         Some(stated) if ulps <= stated && !claim.is_correct_rounding() => measured.min(stated),
         _ => measured,
     };
@@ -63,7 +67,7 @@ fn entry(finding: &Finding) -> Option<Entry> {
         bound: Some(bound),
         absolute_bound: claim.absolute_bound,
         domain,
-        rounding: if bound == CORRECTLY_ROUNDED { claim.rounding } else { Rounding::Nearest },
+        rounding: claim.rounding,
         denormals: claim.denormals,
         source: format!("ulpc verify, {evidence}, on {} inputs", tally.inputs),
         symbols: vec![Symbol::plain(&claim.implementation, claim.lanes, claim.features.clone())],

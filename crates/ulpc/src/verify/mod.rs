@@ -1,5 +1,6 @@
 //! `ulpc verify`.
 
+mod entries;
 mod measured;
 mod plot;
 pub mod subjects;
@@ -14,16 +15,16 @@ use ulpc_verify::audit::{self, Audit, Plan, Report, Shard, Subject};
 use ulpc_verify::inputs::read_list;
 
 use crate::output::{check_outputs, is_standard_stream, write_files};
-use crate::{table, usage_error};
+use crate::{names, table, usage_error};
 use subjects::SubjectFlags;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Such as sin. With --math-lib, all of the table's by default
-    #[arg(value_parser = subjects::function, required_unless_present_any = ["math_lib", "merge"])]
+    #[arg(value_parser = names::function_with_one_result, required_unless_present_any = ["math_lib", "merge"])]
     function: Option<Operation>,
     /// f16, bf16, f32 or f64
-    #[arg(long = "type", value_name = "TYPE", value_parser = subjects::format, required_unless_present_any = ["math_lib", "merge"])]
+    #[arg(long = "type", value_name = "TYPE", value_parser = names::format, required_unless_present_any = ["math_lib", "merge"])]
     format: Option<Format>,
     /// Check each entry of a table against its own bound: libm, libmvec, sleef, svml or a .toml file
     #[arg(long, value_name = "NAME|FILE", conflicts_with_all = ["symbol", "target"])]
@@ -31,7 +32,7 @@ pub struct Arguments {
     /// Look here first for the table's library
     #[arg(short = 'L', long, value_name = "FOLDER", requires = "math_lib")]
     library_path: Vec<PathBuf>,
-    /// Draw about this many inputs [default: every input of one argument up to f32, else 100000000]
+    /// Draw up to about this many inputs [default: every input of one argument up to f32, else 100000000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=1_000_000_000_000))]
     samples: Option<u64>,
     /// Add to the sample a list of decimal or hex floats, one input to a line; it may be a .gz
@@ -73,33 +74,23 @@ impl Arguments {
             }
             return Ok(vec![self.subject.subject(function, format)?]);
         };
-        let is_wanted = |function, format| {
-            self.function.is_none_or(|own| own == function)
-                && self.format.is_none_or(|own| own == format)
-        };
-        self.subject.subjects_of(
-            &ulpc_llvm::flags::library(name).map_err(anyhow::Error::msg)?,
-            is_wanted,
-            &self.library_path,
-        )
+        self.subjects_in(&ulpc_llvm::flags::library(name).map_err(anyhow::Error::msg)?)
     }
 
     fn audits(&self) -> Result<Vec<Audit>> {
         let mut audits = Vec::<Audit>::new();
         for subject in self.subjects()? {
-            let (operation, format) = (subject.claim.function, subject.claim.format);
-            if let Some(audit) = audits
-                .iter_mut()
-                .find(|audit| (audit.plan.operation, audit.plan.format) == (operation, format))
-            {
+            let (operation, format, domain) =
+                (subject.claim.function, subject.claim.format, subject.claim.domain.clone());
+            let serves = |Audit { plan, .. }: &&mut Audit| {
+                (plan.operation, plan.format, &plan.domain) == (operation, format, &domain)
+            };
+            if let Some(audit) = audits.iter_mut().find(serves) {
                 audit.subjects.push(subject);
                 continue;
             }
             let lists = self.inputs.iter().map(|path| read_list(path, operation, format));
-            let (domain, listed) = (
-                self.subject.contract(operation, format)?.domain,
-                lists.collect::<Result<Vec<_>>>()?.concat(),
-            );
+            let listed = lists.collect::<Result<Vec<_>>>()?.concat();
             audits.push(Audit {
                 plan: Plan { operation, format, domain, samples: self.samples, listed },
                 subjects: vec![subject],
@@ -143,13 +134,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         true => eprint!("{}", text::of(&report)),
         false => table::print(&text::of(&report))?,
     }
-    let contents = [
-        arguments.json.as_ref().map(|_| Ok(serde_json::to_string(&report)? + "\n")),
-        arguments.plot.as_ref().map(|_| plot::of(&report.findings)),
-        arguments.table.as_ref().map(|_| measured::table(&report)),
-    ];
-    let contents = contents.into_iter().flatten().collect::<Result<Vec<_>>>()?;
-    write_files(arguments.outputs().zip(contents.iter().map(String::as_bytes)))?;
+    let json = arguments
+        .json
+        .as_ref()
+        .map(|path| anyhow::Ok((path, serde_json::to_string(&report)? + "\n")));
+    let plot = arguments.plot.as_ref().map(|path| anyhow::Ok((path, plot::of(&report.findings)?)));
+    let table = arguments.table.as_ref().map(|path| anyhow::Ok((path, measured::table(&report)?)));
+    // A run is long, so what can be written is.
+    let contents = Vec::from_iter([json, plot, table].into_iter().flatten());
+    write_files(contents.iter().flatten().map(|(path, text)| (*path, text.as_bytes())))?;
+    contents.into_iter().try_for_each(|content| content.map(drop))?;
 
     let broken = Vec::from_iter(
         report

@@ -1,16 +1,13 @@
-//! What `ulpc verify` and `ulpc eval` run: a kernel, one symbol, or the symbols of a table.
+//! What `ulpc verify` and `ulpc eval` run: a kernel, or one symbol.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use ulpc_llvm::flags::ContractFlags;
-use ulpc_llvm::{Options, OutputForm, Target, find_file};
+use ulpc_llvm::{Options, OutputForm, Target};
 use ulpc_math::contract::{Contract, resolve};
-use ulpc_math::library::{Entry, Family, Library, Signature};
-use ulpc_math::recipes::{FORMATS, Recipe};
-use ulpc_math::spelling::parse_name;
-use ulpc_math::{Format, Interval, Operation};
+use ulpc_math::{Format, Operation};
 use ulpc_verify::audit::{Claim, Subject};
 
 use crate::usage_error;
@@ -31,24 +28,6 @@ pub struct SubjectFlags {
     pub target: Option<String>,
     #[command(flatten)]
     pub contract: ContractFlags,
-}
-
-pub fn function(name: &str) -> Result<Operation, String> {
-    match parse_name(name, "function")? {
-        Operation::Sincos => Err("take `sin` and `cos` one at a time".into()),
-        operation if Recipe::of(operation).is_none() => {
-            Err(format!("`{operation}` is arithmetic; `ulpc list` shows the functions"))
-        }
-        operation => Ok(operation),
-    }
-}
-
-pub fn format(name: &str) -> Result<Format, String> {
-    let format = parse_name(name, "type")?;
-    FORMATS
-        .contains(&format)
-        .then_some(format)
-        .ok_or_else(|| format!("there are no {format} functions; use f16, bf16, f32 or f64"))
 }
 
 fn lanes(text: &str) -> Result<usize, &'static str> {
@@ -92,90 +71,8 @@ impl SubjectFlags {
     }
 
     /// The loader would not look for a bare name in the current folder.
-    fn open(file: PathBuf) -> Result<(ulpc_llvm::SharedLibrary, String)> {
+    pub fn open(file: PathBuf) -> Result<(ulpc_llvm::SharedLibrary, String)> {
         let path = if file.is_file() { std::path::absolute(&file)? } else { file.clone() };
         Ok((Subject::open(path.as_os_str())?, file.display().to_string()))
     }
-
-    /// Those of the `wanted` functions and types that this CPU can call. It warns of the others.
-    pub fn subjects_of(
-        &self,
-        table: &Library,
-        wanted: impl Fn(Operation, Format) -> bool,
-        places: &[PathBuf],
-    ) -> Result<Vec<Subject>> {
-        ensure!(
-            table.target == Family::Cpu,
-            "{} is a library for a GPU, and only a CPU's can be run",
-            table.name
-        );
-        let file = match (&self.library, table.file.as_deref()) {
-            (Some(file), _) => file.into(),
-            (_, Some(name)) if !places.is_empty() => {
-                find_file(name, places).map_err(anyhow::Error::msg)?
-            }
-            (_, Some(name)) => find_file(name, &[]).unwrap_or_else(|_| name.into()),
-            (_, None) => "libm.so.6".into(),
-        };
-        let ((library, name), host, mut subjects, mut uncallable) =
-            (Self::open(file)?, Target::native()?, Vec::new(), 0);
-        let functions = table
-            .entries
-            .iter()
-            .flat_map(|entry| entry.functions.iter().map(move |&function| (entry, function)));
-        for (entry, function) in functions.filter(|&(entry, function)| {
-            Recipe::of(function).is_some() && wanted(function, entry.format)
-        }) {
-            let contract = self.contract(function, entry.format)?;
-            if contract.asked_at.is_some() {
-                return Err(usage_error(
-                    "a table states its own bounds and rounding; of the contract's flags, only --domain applies",
-                ));
-            }
-            let domain = common_domain(entry, &contract);
-            if domain.iter().flatten().any(|interval| interval.low > interval.high) {
-                continue;
-            }
-            for symbol in entry.symbols.iter().filter(|symbol| symbol.signature == Signature::Plain)
-            {
-                let symbol = table.named_for(function, symbol);
-                if !symbol.features.iter().all(|feature| host.has(feature)) {
-                    uncallable += 1;
-                    continue;
-                }
-                let &Entry { format, bound, absolute_bound, rounding, denormals, .. } = entry;
-                let claim = Claim {
-                    function,
-                    format,
-                    implementation: symbol.name,
-                    library: Some(name.clone()),
-                    lanes: symbol.lanes,
-                    features: symbol.features,
-                    bound,
-                    absolute_bound,
-                    rounding,
-                    denormals,
-                    domain: domain.clone(),
-                };
-                subjects.push(Subject::symbol(&library, claim)?);
-            }
-        }
-        ensure!(!subjects.is_empty(), "{} has no such function that this CPU can call", table.name);
-        if uncallable > 0 {
-            eprintln!(
-                "warning: this CPU lacks the features for {uncallable} of the symbols, which are not checked"
-            );
-        }
-        Ok(subjects)
-    }
-}
-
-fn common_domain(entry: &Entry, contract: &Contract) -> Option<Vec<Interval>> {
-    let stated = entry.domain.as_ref().map(|domain| {
-        Vec::from_iter(domain.iter().map(|interval| interval.rounded_outward(entry.format)))
-    });
-    let both = |a: Vec<Interval>, b: Vec<Interval>| {
-        a.into_iter().zip(b).map(|(a, b)| a.intersection(b)).collect()
-    };
-    stated.into_iter().chain(contract.domain.clone()).reduce(both)
 }

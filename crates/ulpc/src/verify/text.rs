@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ulpc_math::Format;
-use ulpc_math::catalogue::hex;
+use ulpc_math::hex;
 use ulpc_verify::audit::{Claim, Finding, Report, Shard, Witness};
 use ulpc_verify::judge::Promise;
 
@@ -110,7 +110,7 @@ fn of_finding(finding: &Finding, shard: Shard) -> String {
     if tally.broken_promises.is_empty() {
         text += &line("promises", "none of the five is broken");
     }
-    let is_stated = claim.bound.or(claim.absolute_bound).is_some();
+    let is_stated = claim.bound.or(claim.absolute_bound).is_some() && tally.inputs > 0;
     text.extend(
         is_stated.then(|| line("verdict", if *holds { "the bound holds" } else { "BROKEN" })),
     );

@@ -28,7 +28,7 @@ const SIN: Method = Method {
     quick: |x, grade| quick(Sine, x, grade),
     quick_grades: [UP_TO_HIGH, UP_TO_MEDIUM],
     close: |x, grade| Some(Turn::of(x, grade)?.value(Sine, grade)?.signed_as(x)),
-    edges,
+    edges: |outcome| edges(outcome, CORE),
     accurate: |x| {
         let [sine, _] = accurate(x)?;
         Some(Precise::from(sine).signed_as(x.first()).hugging(x.first(), -x.first()))
@@ -60,8 +60,8 @@ pub const METHODS: &[Method] = &[
     },
 ];
 
-fn edges(outcome: Outcome) -> Option<Edges> {
-    outcome.edges(outside(outcome.x, CORE), Some(is_finite(outcome.x)), outcome.x.like(f64::NAN))
+pub fn edges(outcome: Outcome, core: Interval) -> Option<Edges> {
+    outcome.edges(outside(outcome.x, core), Some(is_finite(outcome.x)), outcome.x.like(f64::NAN))
 }
 
 /// The precisions in which a quick formula subtracts a multiple of π or its half.

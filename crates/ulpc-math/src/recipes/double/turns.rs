@@ -1,7 +1,6 @@
 //! `sinpi` and `cospi`, which are [`super::sinusoid`] after an exact reduction.
 
-use super::edges::{is_finite, outside};
-use super::sinusoid::{STEPS, Turn, of_half_turns};
+use super::sinusoid::{STEPS, Turn, edges, of_half_turns};
 use super::{Double, Method, Precise, UP_TO_HIGH, UP_TO_MEDIUM, Unrounded, catalogue};
 use crate::parts::expansion::Expansion;
 use crate::parts::reduction::nearest_whole;
@@ -26,13 +25,7 @@ const SINPI: Method = Method {
     },
     quick_grades: [UP_TO_HIGH, UP_TO_MEDIUM],
     close: |x, grade| Some(unless_tiny(x, by_table(Sine, x, grade)?.signed_as(x))),
-    edges: |outcome| {
-        outcome.edges(
-            outside(outcome.x, CORE),
-            Some(is_finite(outcome.x)),
-            outcome.x.like(f64::NAN),
-        )
-    },
+    edges: |outcome| edges(outcome, CORE),
     accurate: |x| {
         // There the function is a line, to far more bits than any pass has.
         let (first, is_tiny) = (x.first(), x.first().abs().less(TINY));

@@ -103,7 +103,9 @@ fn main() -> Result<()> {
         let text = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
         let mut catalogue = Catalogue::parse(&text).with_context(|| path.display().to_string())?;
         if arguments.again && arguments.trial.is_none() {
-            catalogue.certificates.clear();
+            let is_wanted =
+                |name: &str| wanted.iter().any(|format| name.contains(&format!(".{format}.")));
+            catalogue.certificates.retain(|name, _| !is_wanted(name));
         }
         catalogue = refit(recipe, formats, &catalogue);
         save(&path, &catalogue.to_string())?;

@@ -12,6 +12,7 @@ use crate::judge::{Promise, same};
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     pub input: Arguments,
+    /// The correctly rounded result: to nearest, but after [`Case::toward`].
     pub nearest: f64,
     /// How many ULP the exact value is above `nearest`. It is 0 only if they are equal.
     pub offset: f64,
