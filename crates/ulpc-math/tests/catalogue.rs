@@ -39,7 +39,11 @@ fn every_kernel_has_a_certificate_within_its_goal() {
             if kernel.format == Format::F64 {
                 assert_eq!(certificate.evidence, Evidence::Sampled);
                 assert!(certificate.inputs >= 100_000_000 && certificate.bound <= kernel.goal);
-                assert!(certificate.hard_inputs.is_some() && certificate.common_path.is_some());
+                let has_a_list = !matches!(kernel.operation, Operation::Sinpi | Operation::Cospi);
+                assert!(
+                    certificate.hard_inputs.is_some() == has_a_list
+                        && certificate.common_path.is_some()
+                );
                 continue;
             }
             if kernel.operation == Operation::Powi || arity * bits > 32 {

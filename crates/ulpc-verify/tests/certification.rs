@@ -119,7 +119,10 @@ fn certificates_hold_on_a_sample_and_their_witnesses_are_real() {
                 (f64::from(Grid::new(format).nearest(&[result])[0]) - exact).abs()
                     / format.ulp(exact)
             };
-            let ulps = kernel.graph.corners().into_iter().map(error).fold(0.0, f64::max);
+            // Next to the subnormals, the worst result may be one of flush-to-zero.
+            let recorded = (certificate.worst.0[input.len()] - exact).abs() / format.ulp(exact);
+            let flushed = if exact.abs() < 1e-36 && kernel.may_flush() { recorded } else { 0.0 };
+            let ulps = kernel.graph.corners().into_iter().map(error).fold(flushed, f64::max);
             // Among few inputs, a correctly rounded result need not come near half an ULP.
             let slack = if certificate.bound == 0.5 { 0.5 } else { 0.0011 };
             assert!((0.0..slack).contains(&(certificate.bound - ulps)), "{}: {ulps}", kernel.name);

@@ -43,8 +43,9 @@ fn certificates_hold_on_a_sample() {
     for (operation, rung) in functions.zip(["correct", "high", "up", "down", "zero"].iter().cycle())
     {
         let (recipe, catalogue) = committed(operation);
-        let hard_cases =
-            folder.is_dir().then(|| read_hard_cases(&folder, operation, Format::F64).unwrap());
+        let has_a_list = catalogue.certificates.values().any(|known| known.hard_inputs.is_some());
+        let hard_cases = (has_a_list && folder.is_dir())
+            .then(|| read_hard_cases(&folder, operation, Format::F64).unwrap());
         let finding = examine(recipe, &catalogue, rung, &hard_cases.unwrap_or_default());
         finding.check().expect(&finding.kernel.name);
         let (found, recorded) = (finding.bound(), finding.kernel.certificate.unwrap().bound);

@@ -42,7 +42,7 @@ fn script(language: &str, block: &str) -> Result<String, Failed> {
         }
         "rust" => {
             saved("block", block)
-                + "not grep -vxFf <(sed 's|^//! ||' \"$ROOT/crates/ulpc-rs/src/lib.rs\") block\n"
+                + "sed 's|^//! ||' \"$ROOT/crates/ulpc-rs/src/lib.rs\" > tested; not grep -vxFf tested block\n"
         }
         "text" => String::new(),
         other => return Err(format!("a block of `{other}` would go unchecked").into()),

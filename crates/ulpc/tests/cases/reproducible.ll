@@ -3,7 +3,8 @@
 ; RUN: ulpc compile %s -o - --emit s --target haswell | grep vfmadd
 
 ; CHECK-LABEL: @f
-; CHECK-NEXT: fmul float
+; CHECK:      fmul float
+; CHECK-NEXT: @llvm.arithmetic.fence
 ; CHECK-NEXT: fadd float
 ; CHECK-NEXT: fdiv float %{{[^,]*}}, %{{[^,]*$}}
 ; CHECK-NEXT: call float @llvm.minimumnum

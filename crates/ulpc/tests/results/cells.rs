@@ -10,7 +10,7 @@ pub fn call(cell: Cell, result: &str, [x, y]: [&str; 2]) -> String {
     let Cell { operation, format, bound, rounding } = cell;
     let (ty, narrow, widen) = match format {
         Format::F32 | Format::F64 => ("TYPE", "bitcast", "bitcast"),
-        _ => (if format == Format::F16 { "half" } else { "bfloat" }, "fptrunc", "fpext"),
+        _ => (if format == Format::F16 { "HALVES" } else { "BFLOATS" }, "fptrunc", "fpext"),
     };
     let second = match operation {
         Operation::Powi => format!(", INTEGERS {result}.whole"),
@@ -21,7 +21,7 @@ pub fn call(cell: Cell, result: &str, [x, y]: [&str; 2]) -> String {
         "{result}.first = {narrow} TYPE {x} to {ty}
          {result}.second = {narrow} TYPE {y} to {ty}
          {result}.whole = call INTEGERS @llvm.fptosi.sat(TYPE {y})
-         {result}.own = call {ty} @llvm.fpbuiltin.{operation}.{format}({ty} {result}.first{second}) \
+         {result}.own = call {ty} @llvm.fpbuiltin.{operation}.{format}.LANES({ty} {result}.first{second}) \
            \"fp-max-error\"=\"{bound}\" \"fp-rounding-mode\"=\"{rounding}\"
          {result} = {widen} {ty} {result}.own to TYPE"
     )

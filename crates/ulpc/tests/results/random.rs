@@ -73,14 +73,15 @@ impl Step {
         let Cell { operation, format, bound, .. } = self.cell;
         let second =
             if operation == ulpc_math::Operation::Powi { input[1].trunc() } else { input[1] };
+        let stored = input;
         let input = in_format(operation, format, &[[input[0], second]])[0];
         let (arguments, value) = (&input[..operation.arity()], exact::of(operation, input));
-        let is_tiny = |x: f64| x != 0.0 && x.abs() < 2.0 * format.smallest_normal();
+        let least = 2.0 * Format::F32.smallest_normal();
+        let is_tiny = |x: f64| x != 0.0 && x.abs() < least;
         self.domain.is_some_and(|domain| !arguments.iter().all(|&x| domain.contains(x)))
             || flushes
-                && format == Format::F32
-                && (arguments.iter().any(|&x| is_tiny(x))
-                    || result == 0.0 && value.to_f64().abs() < 2.0 * format.smallest_normal())
+                && (stored[..operation.arity()].iter().any(|&x| is_tiny(x))
+                    || result == 0.0 && value.to_f64().abs() < least)
             || bound > 0.5 && self.absolute.is_some_and(|most| (value - result).abs() <= most)
             || self.cell.allows(input, result)
     }
@@ -114,7 +115,11 @@ fn check<T: Element>(random: &mut SmallRng, formats: &[Format], inputs: &[T]) {
         vec![*["-O0", "-O1", "-O2", "-O3", "-O3", "--lower-only"].choose(random).unwrap()];
     let flushes = random.random_ratio(1, 4);
     flags.extend(flushes.then_some("--denormals=flush"));
-    flags.extend(random.random_ratio(1, 4).then_some("--reproducible"));
+    let is_pinned = random.random_ratio(1, 4);
+    flags.extend(is_pinned.then_some("--reproducible"));
+    // The loops' own conversions between f32 and bf16 flush where they must.
+    let flushes =
+        |format| flushes && (format == Format::F32 || format == Format::Bf16 && is_pinned);
     let (cpu, gpu) = (*targets().choose(random).unwrap(), *GPUS.choose(random).unwrap());
     println!("{cpu} and {gpu}, {flags:?}: {loops:?}");
 
@@ -127,7 +132,7 @@ fn check<T: Element>(random: &mut SmallRng, formats: &[Format], inputs: &[T]) {
             let is_right = if is_conditional && input[1] <= -1.0 {
                 result == 7.0
             } else {
-                step.allows(input, result, flushes)
+                step.allows(input, result, flushes(step.cell.format))
             };
             assert!(is_right, "{step:?} of {input:?} gave {result:e}");
         }

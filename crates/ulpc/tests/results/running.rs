@@ -41,11 +41,16 @@ pub struct Program<T> {
 
 impl<T: Element> Program<T> {
     /// Adds a loop whose `body` computes `%y` from `%x` and the input after it, `%other`. In it,
-    /// `TYPE` is `lanes` floats, and `INTEGERS` as many i32.
+    /// `TYPE` is `LANES` floats, and `INTEGERS`, `HALVES` and `BFLOATS` are as many of those.
     pub fn add(&mut self, lanes: usize, body: &str) {
         let element = T::NAME;
         let ty = if lanes == 1 { element.to_owned() } else { format!("<{lanes} x {element}>") };
-        let body = body.replace("TYPE", &ty).replace("INTEGERS", &ty.replace(element, "i32"));
+        let words =
+            [("TYPE", element), ("INTEGERS", "i32"), ("HALVES", "half"), ("BFLOATS", "bfloat")];
+        let body =
+            words.iter().fold(body.replace("LANES", &lanes.to_string()), |body, (word, own)| {
+                body.replace(word, &ty.replace(element, own))
+            });
         for (head, rest) in body.lines().filter_map(|line| line.split_once(" @llvm.fpbuiltin.")) {
             let (name, arguments) = rest.split_once('(').unwrap();
             let types = arguments
@@ -120,7 +125,9 @@ impl<T: Element> Program<T> {
         let undefined =
             output_of(Command::new(llvm_tool("llvm-nm")).args(["-u", "-j"]).arg(object));
         assert!(
-            String::from_utf8_lossy(&undefined).lines().all(|name| name.starts_with(".nv.")),
+            String::from_utf8_lossy(&undefined).lines().all(|name| [".nv.", "__UDT", "__UFT"]
+                .iter()
+                .any(|of_ptxas| name.starts_with(of_ptxas))),
             "{}",
             undefined.escape_ascii()
         );
