@@ -58,7 +58,9 @@ fn respell(found: &Captures) -> Result<String, String> {
             .replace_all(part("attributes").unwrap_or_default(), |inner: &Captures| {
                 inner.name("sat").map_or(inner[0].to_owned(), |_| "\"sat\"".into())
             });
-        format!("\"{name}\"({}) {attributes} : ({first}, {second}) -> {result}", &found["operands"])
+        // A type may be repeated, and its line breaks must not be.
+        let signature = format!("({first}, {second}) -> {result}").replace('\n', " ");
+        format!("\"{name}\"({}) {attributes} : {signature}", &found["operands"])
     } else if let Some(name) = part("six") {
         format!("nvvm.convert.f32x2.to.f6x2 {} ({})", &found["rest"], six_bits(name)?)
     } else if let Some(name) = part("six_attribute") {

@@ -30,7 +30,7 @@ pub fn size_of_code(format: Format) -> usize {
 
 const FLOATS: [Format; 3] = [Format::F16, Format::F32, Format::F64];
 
-/// The library trusts a header's length, and its time doubles with each bracket.
+/// The library trusts a header's length and the product of its shape, and its time doubles with each bracket.
 fn read_header(source: &mut impl Read) -> Result<NpyHeader> {
     const NOT_NPY: &str = "this is not a .npy file";
     let (mut start, mut length) = ([0; 8], [0; 4]);
@@ -50,6 +50,15 @@ fn read_header(source: &mut impl Read) -> Result<NpyHeader> {
     ensure!(
         text.iter().filter(|byte| b"([{".contains(byte)).count() <= 3,
         "its elements are records, not numbers"
+    );
+    let words = text
+        .split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+        .filter(|word| word.first().is_some_and(u8::is_ascii_digit));
+    let lengths =
+        words.map(|word| String::from_utf8_lossy(word).parse().unwrap_or(u64::MAX).max(1));
+    ensure!(
+        lengths.fold(1, u64::saturating_mul) < 1 << 62,
+        "its shape is not a plain one that memory could hold"
     );
     NpyHeader::from_reader(&[&start[..], &length[..width], &text].concat()[..]).context(NOT_NPY)
 }
