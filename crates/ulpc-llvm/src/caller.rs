@@ -103,6 +103,6 @@ impl Caller {
             .starts_with('@')
             .then(|| format!("declare {own} {callee}({})\n", passed.join(", ")));
         declaration.unwrap_or_default()
-            + &body.define(&format!("internal {stored}"), "one", &types, "alwaysinline")
+            + &body.define(format!("internal {stored}"), "one", &types, "alwaysinline")
     }
 }

@@ -66,6 +66,7 @@ void add_passes(llvm::PassBuilder &builder) {
 
 } // namespace
 
+// NOLINTNEXTLINE(clang-diagnostic-return-type-c-linkage): LLVM asks for this type.
 extern "C" llvm::PassPluginLibraryInfo ulpc_plugin_info() {
   return {LLVM_PLUGIN_API_VERSION, "ulpc", ULPC_VERSION, add_passes};
 }

@@ -79,8 +79,8 @@ impl ArrayFunction {
                 steps.rev().take_while(|step| step.iter().all(|&byte| byte == UNWRITTEN)).count();
             explain(text, ending, (length / stride - left.max(1)) * self.step)
         };
-        // SAFETY: these are `outputs`.
         explaining_a_crash(&explanation, || {
+            // SAFETY: these are `outputs`.
             self.run_on_bytes(inputs, unsafe { std::slice::from_raw_parts_mut(start, length) })
         });
     }

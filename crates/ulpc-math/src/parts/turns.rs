@@ -57,6 +57,7 @@ impl Phase {
     }
 
     /// Every f32 from 2^24 on is even.
+    #[expect(clippy::eq_op, reason = "the difference makes NaN of an infinity")]
     pub fn accurately_of_half_turns(self, x: Value<f64>) -> Option<Value<f64>> {
         let near = if self == Self::Cosine { lifted(x, power_of_two(-20)) } else { x };
         let y = self.of_half_turns(near.clamp_magnitude(power_of_two(24)), Grade::Accurate)?;

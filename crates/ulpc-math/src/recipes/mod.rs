@@ -107,7 +107,7 @@ pub struct Recipe {
     /// No result but NaN lies outside it.
     pub range: Interval,
     /// The function at every f32, within a few ULP of f64. Where the exact value lies closer than
-    /// that to a float, it gives a stand-in on the same side: see [`crate::parts::stand_in`].
+    /// that to a float, it gives a stand-in on the same side: see `parts::stand_in`.
     pub accurate: for<'g> fn(Value<'g, f64>) -> Option<Value<'g, f64>>,
     method: Method,
     /// The f32 rungs for bounds looser than correct rounding.

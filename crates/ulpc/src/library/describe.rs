@@ -29,7 +29,7 @@ pub struct Library<'a> {
 
 impl Library<'_> {
     /// Those of the scalar function on each target. Its other forms have the same kernels.
-    fn rows_of<'e>(&self, export: &'e Export) -> impl Iterator<Item = Row> {
+    fn rows_of(&self, export: &Export) -> impl Iterator<Item = Row> {
         self.targets.iter().flat_map(move |target| {
             let name = own_name(&export.scalar, target, self.targets);
             let located = |row: &Row| Row {
