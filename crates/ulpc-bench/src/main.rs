@@ -1,7 +1,7 @@
 //! Times ulpc beside the fastest peer that meets the same contract. docs/speed.md has the method.
 
 mod chart;
-mod compiler;
+mod commands;
 mod contestant;
 mod conversions;
 mod directed;
@@ -48,8 +48,8 @@ enum Section {
     Models,
     /// The arrays of `ulpc lib` and the slices of ulpc-rs, beside `ulpc compile`
     Doors,
-    /// The time and memory of `ulpc compile`
-    Compiler,
+    /// The time and memory of each command
+    Commands,
     /// Instruction counts beside libdevice and OCML
     Gpu,
     /// Addition and multiplication in each rounding direction
@@ -94,8 +94,8 @@ fn main() -> Result<()> {
     let functions: Vec<_> =
         FUNCTIONS.iter().filter(|f| wanted(&arguments.functions, f.operation)).collect();
     // First, because a child's peak memory starts from its parent's.
-    if wanted(&arguments.sections, Section::Compiler) {
-        compiler::run(&arguments.ulpc)?;
+    if wanted(&arguments.sections, Section::Commands) {
+        commands::run(&arguments.ulpc)?;
     }
     let mut targets = Vec::new();
     for set in INSTRUCTION_SETS {
