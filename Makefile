@@ -30,6 +30,7 @@ install-built:
 	install -D $(ULPC) "$(ROOT)/bin/ulpc"
 	install -D -m 644 $(dir $(ULPC))libulpc_plugin.so "$(ROOT)/lib/libulpc_plugin.so"
 	install -D -m 644 crates/ulpc/include/ulpc.h "$(ROOT)/include/ulpc/ulpc.h"
+	install -D -m 644 crates/ulpc/include/gpu/math.h "$(ROOT)/include/ulpc/gpu/math.h"
 	install -d "$(ROOT)"/share/{man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
 	$(ULPC) man "$(ROOT)/share/man/man1"
 	$(ULPC) completions bash > "$(ROOT)/share/bash-completion/completions/ulpc"

@@ -82,6 +82,7 @@ fn list(bytes: &[u8]) {
 
 fn array(bytes: &[u8]) {
     let Ok(array) = npy::Array::parse(bytes) else { return };
-    let again = npy::Array::parse(&array.to_file()[..]).expect("what is written can be read");
-    assert_eq!((again.shape, again.bytes), (array.shape, array.bytes));
+    let contents = (array.shape.clone(), array.bytes.clone());
+    let again = npy::Array::parse(&array.into_file()[..]).expect("what is written can be read");
+    assert_eq!((again.shape, again.bytes), contents);
 }

@@ -39,7 +39,12 @@ pub fn to_bitcode(input: &Input, target: &Target, options: &Options) -> Result<V
         Architecture::Arm => {
             command.args([&format!("-mcpu={cpu}"), "-fPIC", "-fno-semantic-interposition"])
         }
-        Architecture::Nvidia => command.args([&format!("-march={cpu}"), "-nogpulib"]),
+        // Without CUDA installed, clang assumes a version of PTX that knows no current GPU.
+        Architecture::Nvidia => command.args([
+            &format!("-march={cpu}"),
+            &format!("--cuda-feature={}", target.features),
+            "-nogpulib",
+        ]),
         Architecture::Amd => command.args([&format!("-mcpu={cpu}"), "-nogpulib"]),
     };
     let debug_info = if options.debug_info { "-g" } else { "-gline-tables-only" };

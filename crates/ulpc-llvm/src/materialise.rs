@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use crate::emit::{Code, Definition, Ports, helpers, quoted};
+use crate::emit::{Code, Definition, Ports, helpers, quoted, wide};
 use crate::ffi::{Block, Module, Opcode, Shape, Type, Value};
 use crate::generated::Generated;
 use crate::loops::loops_of;
@@ -12,8 +12,8 @@ use crate::target::{Architecture, FunctionTargets, Target};
 
 /// The most vectors that share a guard.
 const LARGEST_GROUP: usize = 8;
-/// Beyond this many copies in one function, inlining costs more in compile time and instruction
-/// cache than it saves.
+/// Beyond this many copies in one function, or of one kernel outside loops, inlining costs more in
+/// compile time and instruction cache than it saves.
 const MOST_INLINED: usize = 32;
 
 /// What happens to the module next.
@@ -49,7 +49,7 @@ pub fn materialise<'m>(
     afterwards: Afterwards,
 ) -> Result<(), String> {
     let mut generated = Generated::new(module);
-    let mut variants = BTreeSet::new();
+    let (mut variants, mut lone_copies) = (BTreeSet::new(), HashMap::new());
     for function in module.definitions() {
         let target = targets.of(function)?;
         let groups = groups_in(function, &placeholders, &target);
@@ -61,7 +61,9 @@ pub fn materialise<'m>(
         function.remove_attribute("min-legal-vector-width");
         let inlined = match afterwards {
             _ if target.gpu().is_some() => (0..groups.len()).collect(),
-            Afterwards::Inline if !function.has_flag("strictfp") => worth_inlining(&groups),
+            Afterwards::Inline if !function.has_flag("strictfp") => {
+                worth_inlining(&groups, &mut lone_copies)
+            }
             _ => HashSet::new(),
         };
         let mut takers: HashMap<Value, usize> = HashMap::new();
@@ -156,6 +158,7 @@ fn can_join<'m>(group: &Group<'m>, call: Value<'m>) -> bool {
     group.calls.len() < LARGEST_GROUP
         && matches!(group.named.code, Code::Graph(_))
         && !group.is_scalar()
+        && group.argument().ty().shape().lanes() <= wide::MOST_LANES
         && last.next() == Some(call)
         && last.callee() == call.callee()
         && !call.operands().iter().any(|operand| group.calls.contains(operand))
@@ -163,8 +166,13 @@ fn can_join<'m>(group: &Group<'m>, call: Value<'m>) -> bool {
 
 /// The positions of the groups to inline: those in loops, the widest first, less the scalar
 /// remainders of vectorised ones. A function's only group is inlined too, and so is any mere call
-/// of a library.
-fn worth_inlining(groups: &[Group]) -> HashSet<usize> {
+/// of a library. `lone_copies` counts such only groups by kernel.
+fn worth_inlining(groups: &[Group], lone_copies: &mut HashMap<String, usize>) -> HashSet<usize> {
+    let is_lone = matches!(groups, [only] if !only.in_loop) && {
+        let copies = lone_copies.entry(groups[0].named.name.clone()).or_default();
+        *copies += 1;
+        *copies <= MOST_INLINED
+    };
     let mut vectorised: HashMap<&str, bool> = HashMap::new();
     for group in groups {
         *vectorised.entry(&group.named.name).or_default() |= !group.is_scalar();
@@ -175,7 +183,7 @@ fn worth_inlining(groups: &[Group]) -> HashSet<usize> {
     let (graphs, calls): (Vec<usize>, Vec<usize>) =
         (0..groups.len()).partition(|&index| matches!(groups[index].named.code, Code::Graph(_)));
     let mut hot: Vec<usize> =
-        graphs.into_iter().filter(|&index| groups.len() == 1 || is_hot(&groups[index])).collect();
+        graphs.into_iter().filter(|&index| is_lone || is_hot(&groups[index])).collect();
     hot.sort_by_key(|&index| std::cmp::Reverse(groups[index].calls.len()));
     hot.into_iter().take(MOST_INLINED).chain(calls).collect()
 }

@@ -63,12 +63,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let output = form::<OutputForm>(&arguments.output, arguments.emit.as_deref(), "--emit")?;
     arguments.choice.contract.scope().map_err(usage_error)?;
     let chosen = arguments.choice.options(output).map_err(anyhow::Error::msg)?;
+    let target = arguments.target.as_deref().map(Target::named).transpose().context("--target")?;
     let options = Options {
         debug_info: arguments.debug,
         level: arguments.level,
         lower_only: arguments.lower_only,
-        clang_arguments: arguments.clang_arguments(input_form)?,
-        target: arguments.target.as_deref().map(Target::named).transpose().context("--target")?,
+        clang_arguments: arguments.clang_arguments(input_form, target.as_ref())?,
+        target,
         ..chosen
     };
     check_outputs(
@@ -106,7 +107,7 @@ impl Arguments {
         [&self.output].into_iter().chain(&self.report_json)
     }
 
-    fn clang_arguments(&self, form: InputForm) -> Result<Vec<OsString>> {
+    fn clang_arguments(&self, form: InputForm, target: Option<&Target>) -> Result<Vec<OsString>> {
         let mut arguments = Vec::new();
         for (flag, values) in [("-I", &self.include), ("-D", &self.define)] {
             arguments.extend(values.iter().flat_map(|value| [flag.into(), value.clone()]));
@@ -114,6 +115,9 @@ impl Arguments {
         arguments.extend(self.clang.iter().cloned());
         if form != InputForm::C && !arguments.is_empty() {
             return Err(usage_error("-I, -D and arguments after -- are for C input only"));
+        }
+        if target.and_then(Target::gpu).is_some() {
+            arguments.extend(installed::gpu_header_flags());
         }
         Ok([installed::header_flags(), arguments].concat())
     }

@@ -28,6 +28,15 @@ pub fn header() -> Option<PathBuf> {
     Some(folder_of("ulpc.h", &folders)?.join("ulpc.h"))
 }
 
+/// What gives C for a GPU its `<math.h>`.
+pub fn gpu_header_flags() -> Vec<OsString> {
+    Vec::from_iter(
+        header()
+            .into_iter()
+            .flat_map(|header| ["-isystem".into(), header.with_file_name("gpu").into()]),
+    )
+}
+
 /// What lets clang compile a source that includes `ulpc.h`.
 pub fn header_flags() -> Vec<OsString> {
     let search = header()

@@ -1,6 +1,7 @@
 //! `ulpc list`.
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use ulpc_llvm::Target;
 use ulpc_math::hex;
 use ulpc_math::kernel::Kernel;
@@ -53,13 +54,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             needs_or_cost,
         ])
     };
-    let kernels = operations
-        .into_iter()
-        .flat_map(|operation| FORMATS.map(|format| Kernel::built_in(operation, format)))
-        .flatten();
-    let of_format =
-        kernels.filter(|kernel| arguments.format.is_none_or(|format| format == kernel.format));
-    let rows: Vec<_> = of_format.filter_map(row).collect();
+    let formats = arguments.format.as_ref().map_or(&FORMATS[..], std::slice::from_ref);
+    let kernels = operations.into_par_iter().flat_map_iter(|operation| {
+        formats.iter().flat_map(move |&format| Kernel::built_in(operation, format))
+    });
+    let rows: Vec<_> = kernels.filter_map(row).collect();
     ensure!(
         !rows.is_empty(),
         "there is no such kernel; there are f16, bf16 and f32 kernels for {}, and f64 ones for all but the activations",

@@ -138,7 +138,7 @@ impl Array {
         Ok(Self { shape, format, size, bytes })
     }
 
-    pub fn to_file(&self) -> Vec<u8> {
+    pub fn into_file(mut self) -> Vec<u8> {
         const PREFIX: usize = 10;
         let (kind, lengths) = (
             if self.format.is_some() { 'f' } else { 'u' },
@@ -149,12 +149,13 @@ impl Array {
             self.size
         );
         let length = (PREFIX + header.len() + 1).next_multiple_of(64) - PREFIX;
-        [
+        let start = [
             b"\x93NUMPY\x01\x00",
             &(length as u16).to_le_bytes()[..],
             format!("{header:0$}\n", length - 1).as_bytes(),
-            &self.bytes,
         ]
-        .concat()
+        .concat();
+        self.bytes.splice(..0, start);
+        self.bytes
     }
 }

@@ -15,9 +15,6 @@ pub fn array_loop(
         body.value(format_args!("load ptr, ptr {entry}"))
     };
     let arrays: Vec<_> = (0..elements.len()).map(base).collect();
-    body.statement("br label %loop");
-    body.start_block("loop");
-    body.statement("%at = phi i64 [0, %entry], [%next, %loop]");
     let place = |body: &mut Body, array: usize, part: usize| {
         let index = body.value(format_args!("add i64 %at, {}", part * shape.lanes()));
         let address = body.value(format_args!(
@@ -27,31 +24,32 @@ pub fn array_loop(
         format!("ptr {address}, align 1")
     };
 
-    let (mut types, mut arguments) = (Vec::new(), Vec::new());
-    for (part, array) in
-        (0..count).flat_map(|part| (0..ports.parameters.len()).map(move |array| (part, array)))
-    {
-        let (ty, source) = (shaped(elements[array], shape), place(&mut body, array, part));
-        arguments.push(body.value(format_args!("load {ty}, {source}")));
-        types.push(ty);
-    }
-    let each = shaped(&ports.result, shape);
-    let all =
-        if count > 1 { format!("{{ {} }}", vec![&*each; count].join(", ")) } else { each.clone() };
-    let results = body.call(&all, callee, &types, &arguments);
-    for part in 0..count {
-        let result = if count > 1 {
-            body.value(format_args!("extractvalue {all} {results}, {part}"))
+    body.counted_loop(count * shape.lanes(), "%x1", |body| {
+        let (mut types, mut arguments) = (Vec::new(), Vec::new());
+        for (part, array) in
+            (0..count).flat_map(|part| (0..ports.parameters.len()).map(move |array| (part, array)))
+        {
+            let (ty, source) = (shaped(elements[array], shape), place(body, array, part));
+            arguments.push(body.value(format_args!("load {ty}, {source}")));
+            types.push(ty);
+        }
+        let each = shaped(&ports.result, shape);
+        let all = if count > 1 {
+            format!("{{ {} }}", vec![&*each; count].join(", "))
         } else {
-            results.clone()
+            each.clone()
         };
-        let destination = place(&mut body, ports.parameters.len(), part);
-        body.statement(format_args!("store {each} {result}, {destination}"));
-    }
-    body.statement(format_args!("%next = add i64 %at, {}", count * shape.lanes()));
-    let more = body.value("icmp ult i64 %next, %x1");
-    body.statement(format_args!("br i1 {more}, label %loop, label %done"));
-    body.start_block("done");
+        let results = body.call(&all, callee, &types, &arguments);
+        for part in 0..count {
+            let result = if count > 1 {
+                body.value(format_args!("extractvalue {all} {results}, {part}"))
+            } else {
+                results.clone()
+            };
+            let destination = place(body, ports.parameters.len(), part);
+            body.statement(format_args!("store {each} {result}, {destination}"));
+        }
+    });
     body.statement("ret void");
     body.define("void", name, &["ptr", "i64"], "nounwind")
 }

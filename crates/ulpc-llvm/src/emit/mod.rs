@@ -12,6 +12,7 @@ pub mod packing;
 mod rare;
 mod rows;
 mod symbols;
+pub mod wide;
 
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
@@ -73,6 +74,9 @@ impl Definition<'_> {
     /// What the text refers to, and others may too, is added to `declarations`.
     pub fn of(&self, code: &Code, declarations: &mut BTreeSet<String>) -> String {
         match code {
+            Code::Graph(_) | Code::Symbols(_) if wide::is_wide(self) => {
+                wide::define(code, self, declarations)
+            }
             Code::Graph(graph) if self.target.gpu().is_some() && self.shape != Shape::Scalar => {
                 self.lane_by_lane(graph, declarations)
             }
@@ -132,7 +136,6 @@ fn internal(definitions: &str) -> String {
         .replace("\ndefine ", "\ndefine internal ")
 }
 
-/// An LLVM type of `shape` with these elements.
 /// For f16, bf16, f32 or f64.
 pub fn ir_type(format: ulpc_math::Format) -> &'static str {
     use ulpc_math::Format::*;
@@ -144,6 +147,7 @@ pub fn ir_type(format: ulpc_math::Format) -> &'static str {
     }
 }
 
+/// An LLVM type of `shape` with these elements.
 pub fn shaped(element: impl Display, shape: Shape) -> String {
     match shape {
         Shape::Scalar => element.to_string(),
@@ -244,6 +248,18 @@ impl Body {
             self.value(format_args!("insertvalue {ty} {so_far}, {each} {field}, {at}"))
         });
         (ty, filled)
+    }
+
+    /// Runs the one block that `fill` writes, with `%at` from 0 to below `end`, at least once.
+    fn counted_loop(&mut self, step: usize, end: impl Display, fill: impl FnOnce(&mut Self)) {
+        self.statement("br label %loop");
+        self.start_block("loop");
+        self.statement("%at = phi i64 [0, %entry], [%next, %loop]");
+        fill(self);
+        self.statement(format_args!("%next = add i64 %at, {step}"));
+        let more = self.value(format_args!("icmp ult i64 %next, {end}"));
+        self.statement(format_args!("br i1 {more}, label %loop, label %done"));
+        self.start_block("done");
     }
 
     /// Whether any lane of `condition` is true.

@@ -1,19 +1,22 @@
 //! `ulpc convert`. It runs the routines that the compiler emits.
 
+mod converter;
 mod mx;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ulpc_llvm::{HostKernel, Target};
+use bytemuck::{cast_slice, pod_collect_to_vec};
 use ulpc_math::contract::{Modifier, Rounding};
-use ulpc_math::routines::{Conversion, Routine};
+use ulpc_math::routines::Conversion;
 use ulpc_math::spelling::parse_name;
 use ulpc_math::{Format, parse_for};
 
 use crate::npy::{Array, size_of_code};
 use crate::output::{check_outputs, write_files};
 use crate::{table, usage_error};
+use converter::Converter;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -76,44 +79,35 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let read = arguments.inputs.iter().chain(&arguments.random).map(Path::new);
     check_outputs(read, paths.into_iter().flatten())?;
 
-    let (mut source, mut from) = arguments.source()?;
-    let mut scales = Vec::new();
-    if let Some(rule) = arguments.mx {
-        let mut values = values_of(&source, from)?;
-        scales.extend(
-            mx::blocks(&mut values, &source.shape)
-                .map(|block| mx::scale(block, rule, arguments.to)),
-        );
-        (source, from) = (of_values(&values, &source.shape), Format::F64);
-    }
-    let codes = arguments.convert(&source, from)?;
-    let mut values = if is_printed || arguments.values.is_some() {
-        values_of(&codes, arguments.to)?
-    } else {
-        Vec::new()
-    };
-    let mut factors = Vec::new();
-    for (block, &scale) in mx::blocks(&mut values, &source.shape).zip(&scales) {
-        let factor = Format::E8m0.value(scale.into());
-        block.iter_mut().for_each(|value| *value *= factor);
-        factors.extend(block.iter().map(|_| factor).filter(|_| is_printed));
-    }
+    let (source, from) = arguments.source()?;
+    let Converted { codes, scales, values } =
+        arguments.convert(&source, from, is_printed || arguments.values.is_some())?;
+    let codes = Array::of(arguments.to, &source.shape, codes);
     if is_printed {
-        return table::print(&arguments.table(&codes, &factors, &values));
+        return table::print(&arguments.table(&codes, &scales, &pod_collect_to_vec(&values)));
     }
 
     let arrays = [
         codes,
         Array::of(Format::E8m0, &mx::shape_of_scales(&source.shape), scales),
-        of_values(&values, &source.shape),
+        Array::of(Format::F64, &source.shape, values),
     ];
     let files = Vec::from_iter(
         paths
             .into_iter()
             .zip(arrays)
-            .filter_map(|(path, array)| Some((path.as_ref()?, array.to_file()))),
+            .filter_map(|(path, array)| Some((path.as_ref()?, array.into_file()))),
     );
     write_files(files.iter().map(|(path, bytes)| (*path, &bytes[..])))
+}
+
+#[derive(Default)]
+struct Converted {
+    codes: Vec<u8>,
+    /// The e8m0 code of each block.
+    scales: Vec<u8>,
+    /// The bytes of f64.
+    values: Vec<u8>,
 }
 
 impl Arguments {
@@ -137,26 +131,58 @@ impl Arguments {
         let first = self.from.unwrap_or(self.to);
         let parse = |word: &String| parse_for(first, word).map_err(anyhow::Error::msg);
         let values = self.inputs.iter().map(parse).collect::<Result<Vec<_>>>()?;
-        let (typed, from) = (of_values(&values, &[values.len()]), self.from.unwrap_or(Format::F64));
-        Ok((apply(Conversion::nearest(Format::F64, from), &typed, None)?, from))
+        let from = self.from.unwrap_or(Format::F64);
+        let codes = Converter::nearest(Format::F64, from)?.of(cast_slice(&values), None);
+        Ok((Array::of(from, &[values.len()], codes), from))
     }
 
-    fn convert(&self, source: &Array, from: Format) -> Result<Array> {
+    fn conversion(&self, from: Format) -> Conversion {
         let switches =
             [(Modifier::Saturate, self.saturate || self.mx.is_some()), (Modifier::Relu, self.relu)];
         let modifiers =
             switches.into_iter().filter(|(_, on)| *on).map(|(modifier, _)| modifier).collect();
         let mut conversion =
             Conversion { rounding: self.rounding, modifiers, ..Conversion::nearest(from, self.to) };
-        let random = self.random.as_deref().map(|word| random_bits(word, source)).transpose()?;
-        conversion.random_bits = random.as_ref().map(|_| conversion.most_random_bits());
-        apply(conversion, source, random.as_deref())
+        conversion.random_bits = self.random.as_ref().map(|_| conversion.most_random_bits());
+        conversion
     }
 
-    fn table(&self, codes: &Array, scales: &[f64], values: &[f64]) -> String {
+    fn convert(&self, source: &Array, from: Format, wants_values: bool) -> Result<Converted> {
+        let random = self.random.as_deref().map(|word| random_bits(word, source)).transpose()?;
+        let widen = self.mx.map(|_| Converter::nearest(from, Format::F64)).transpose()?;
+        let encode = Converter::new(self.conversion(self.mx.map_or(from, |_| Format::F64)))?;
+        let decode = wants_values.then(|| Converter::nearest(self.to, Format::F64)).transpose()?;
+
+        let mut all = Converted::default();
+        for Range { start, end } in mx::pieces(&source.shape) {
+            let (mut piece, mut scaled, mut scales) =
+                (&source.bytes[start * source.size..end * source.size], Vec::new(), Vec::new());
+            if let Some((rule, widen)) = self.mx.zip(widen.as_ref()) {
+                scaled.extend(pod_collect_to_vec::<_, f64>(&widen.of(piece, None)));
+                let blocks = mx::blocks(&mut scaled, &source.shape);
+                scales.extend(blocks.map(|block| mx::scale(block, rule, self.to)));
+                piece = cast_slice(&scaled);
+            }
+            let codes = encode.of(piece, random.as_ref().map(|bits| &bits[4 * start..4 * end]));
+            if let Some(decode) = &decode {
+                let mut values = pod_collect_to_vec(&decode.of(&codes, None));
+                for (block, &scale) in mx::blocks(&mut values, &source.shape).zip(&scales) {
+                    let factor = Format::E8m0.value(scale.into());
+                    block.iter_mut().for_each(|value| *value *= factor);
+                }
+                all.values.extend(cast_slice(&values));
+            }
+            all.codes.extend(codes);
+            all.scales.extend(scales);
+        }
+        Ok(all)
+    }
+
+    fn table(&self, codes: &Array, scales: &[u8], values: &[f64]) -> String {
         let digits = 2 + self.to.bits().div_ceil(4) as usize;
         let rows = codes.words().zip(values).enumerate().map(|(at, (code, value))| {
-            let scale = scales.get(at).map(|scale| format!("{scale:?}")).unwrap_or_default();
+            let scale = scales.get(at / mx::BLOCK).map(|&scale| Format::E8m0.value(scale.into()));
+            let scale = scale.map(|scale| format!("{scale:?}")).unwrap_or_default();
             [self.inputs[at].clone(), format!("{code:#0digits$x}"), format!("{value:?}"), scale]
         });
         table::render(
@@ -186,35 +212,4 @@ fn random_bits(word: &str, source: &Array) -> Result<Vec<u8>> {
         .with_context(|| format!("--random: `{word}` is neither a 32-bit integer nor a .npy file"))?
         .to_le_bytes()
         .repeat(source.count()))
-}
-
-fn apply(conversion: Conversion, source: &Array, random: Option<&[u8]>) -> Result<Array> {
-    let mut result = Array::of(
-        conversion.to,
-        &source.shape,
-        vec![0; source.count() * size_of_code(conversion.to)],
-    );
-    let sizes =
-        Vec::from_iter([source.size].into_iter().chain(random.map(|_| 4)).chain([result.size]));
-    let code = HostKernel::compile_on_codes(
-        &Routine::Conversion(conversion).graph(),
-        &sizes,
-        &Target::native()?,
-    )?;
-    code.run_on_bytes(
-        &Vec::from_iter([&source.bytes[..]].into_iter().chain(random)),
-        &mut result.bytes,
-        source.count(),
-    );
-    Ok(result)
-}
-
-fn values_of(codes: &Array, format: Format) -> Result<Vec<f64>> {
-    Ok(bytemuck::pod_collect_to_vec(
-        &apply(Conversion::nearest(format, Format::F64), codes, None)?.bytes,
-    ))
-}
-
-fn of_values(values: &[f64], shape: &[usize]) -> Array {
-    Array::of(Format::F64, shape, bytemuck::cast_slice(values).to_vec())
 }

@@ -9,9 +9,9 @@ typedef void Loop(const ELEMENT *in, ELEMENT *out, long count);
 // Ends with a null.
 extern Loop *const loops[];
 
-enum { MOST_VALUES = 1 << 16 };
-// A loop may read one value past the last.
-static ELEMENT inputs[MOST_VALUES + 1], outputs[MOST_VALUES];
+// A loop's last vector may reach past the last value.
+enum { MOST_VALUES = 1 << 16, SPARE = 128 };
+static ELEMENT inputs[MOST_VALUES + SPARE], outputs[MOST_VALUES + SPARE];
 
 int main(void) {
   size_t count = fread(inputs, sizeof(ELEMENT), MOST_VALUES, stdin);

@@ -93,7 +93,7 @@ fn check<T: Element>(random: &mut SmallRng, formats: &[Format], inputs: &[T]) {
     for _ in 0..2 {
         let (format, lanes) = (
             *formats.choose(random).unwrap(),
-            *[1, 1, 1, 1, 2, 3, 4, 5, 7, 8, 16, 21].choose(random).unwrap(),
+            *[1, 1, 1, 1, 2, 3, 4, 5, 7, 8, 16, 21, 70].choose(random).unwrap(),
         );
         let (mut body, mut argument, is_conditional) =
             (String::new(), "%x".to_owned(), lanes == 1 && random.random());
