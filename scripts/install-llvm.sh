@@ -15,7 +15,7 @@ if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
 fi
 prefix=${XDG_DATA_HOME:-$HOME/.local/share}/ulpc/llvm
 echo "Installing LLVM 22 from conda-forge in $prefix"
-[ -e "$prefix/include/mlir-c" ] || "$conda" create --quiet --yes --prefix "$prefix" \
+[ -e "$prefix/include/mlir-c" ] || "$conda" create --yes --prefix "$prefix" \
   --override-channels --channel conda-forge llvmdev=22 mlir=22 clangxx=22 lld=22
 
 mkdir -p "$(dirname "$settings")"
