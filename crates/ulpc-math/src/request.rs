@@ -60,9 +60,11 @@ impl Cut {
                 f64::from_bits(offset.to_bits() + (n << (52 - per_binade.ilog2()))) - offset
             }
         };
+        // A border may lie 2^-14 of its value high, and this is a little more.
+        let slack = |n: u64| centre(n + 1) / 16000.0;
         let piece = |n: u64| {
             let [below, above] = [n.saturating_sub(1), n + 1].map(|next| centre(next) - centre(n));
-            (centre(n), Interval::new(below / 2.0, above / 2.0 + centre(n + 1) / 16000.0))
+            (centre(n), Interval::new(below / 2.0, above / 2.0 + slack(n)))
         };
         (0..).take_while(|&n| centre(n) <= top).map(piece).collect()
     }

@@ -1,10 +1,11 @@
-//! Bodies of the functions between an NVVM conversion's operands and plain lanes.
+//! Between the packed operands of an NVVM conversion and plain lanes.
 
 use ulpc_math::Format;
 
 use super::Body;
-use super::lanes::{pack_pair, shift_tf32, unpack_pair};
-use crate::ffi::Type;
+use super::lanes::broadcast;
+use super::node::reinterpret;
+use crate::ffi::{Shape, Type};
 use crate::find::nvvm::Packing;
 
 /// FP4 fills a nibble, and the other narrow formats a byte each.
@@ -42,4 +43,29 @@ pub fn pack(packing: Packing, format: Format) -> Body {
     };
     body.statement(format_args!("ret {ty} {packed}"));
     body
+}
+
+/// The two fields of `slot` bits at the bottom of the integer `packed`, as a vector of `element`.
+/// Bits above a field stay, as every reader of a code ignores them.
+pub fn unpack_pair(
+    body: &mut Body,
+    (ty, packed): (&str, &str),
+    slot: u32,
+    element: &str,
+) -> String {
+    let both = broadcast(body, ty, packed, 2);
+    let fields = body.value(format_args!("lshr <2 x {ty}> {both}, <{ty} 0, {ty} {slot}>"));
+    reinterpret(body, Shape::Vector(2), &fields, ty, element)
+}
+
+/// An i16 with the vector's lane 0 in its lowest `slot` bits, and lane 1 above.
+pub fn pack_pair(body: &mut Body, (element, codes): (&str, &str), slot: u32) -> String {
+    let wide = reinterpret(body, Shape::Vector(2), codes, element, "i16");
+    let placed = body.value(format_args!("shl <2 x i16> {wide}, <i16 0, i16 {slot}>"));
+    body.value(format_args!("call i16 @llvm.vector.reduce.or(<2 x i16> {placed})"))
+}
+
+/// Moves tf32 codes to the high bits of an i32 with `shl`, or back with `lshr`.
+pub fn shift_tf32(body: &mut Body, direction: &str, value: &str) -> String {
+    body.value(format_args!("{direction} i32 {value}, 13"))
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use ulpc_math::graph::Vendor;
 use ulpc_math::library::{Signature, Symbol};
 
-use super::lanes::{in_chunks, pack_pair, shift_tf32, unpack_pair};
+use super::lanes::in_chunks;
 use super::node::reinterpret;
+use super::packing::{pack_pair, shift_tf32, unpack_pair};
 use super::{Body, Definition, Ports, quoted, shaped};
 use crate::ffi::Shape;
 

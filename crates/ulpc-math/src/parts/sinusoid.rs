@@ -12,7 +12,7 @@ use super::stand_in::{NUDGE, Side, hugging_argument};
 use crate::contract::CORRECTLY_ROUNDED;
 use crate::graph::{Float, Value};
 use crate::real::Real;
-use crate::recipes::{Grade, Rung};
+use crate::recipes::{Grade, LOW, Method, Rung};
 use crate::request::{Approximation, PartRounding};
 use crate::{Format, Interval, Operation};
 
@@ -68,7 +68,28 @@ impl Phase {
         )
     }
 
-    pub fn half_turns(self, name: &str, goal: f64, plan: HalfTurns) -> Rung {
+    /// The peaks are those of `medium`, of `medium` without FMA, and of `low`.
+    pub fn ladder(self, method: Method, [peak, unfused_peak, low_peak]: [Peak; 3]) -> Vec<Rung> {
+        let medium = HalfTurns { limit: 32768.0, pi: Pi::Parts(&[24, 24, 24]), terms: 5, peak };
+        let low = HalfTurns { limit: 4096.0, pi: Pi::Proportional, terms: 3, peak: low_peak };
+        let medium_unfused = HalfTurns {
+            limit: 4096.0,
+            pi: Pi::Parts(&[12, 12, 12, 24]),
+            peak: unfused_peak,
+            ..medium
+        };
+        let low_unfused = HalfTurns { pi: Pi::Parts(&[12, 12, 24]), ..low };
+        let by_half_turns = vec![
+            self.half_turns("medium", 4.0, medium),
+            self.half_turns("low", LOW, low),
+            method.in_f64_without_fma(),
+            self.half_turns("medium", 4.0, medium_unfused).without_fma(),
+            self.half_turns("low", LOW, low_unfused).without_fma(),
+        ];
+        [self.quarter_turns(), by_half_turns].concat()
+    }
+
+    fn half_turns(self, name: &str, goal: f64, plan: HalfTurns) -> Rung {
         Rung::new(name, goal, Interval::within(plan.limit), move |x| {
             Some(guard(x, plan.limit, self.by_half_turns(x, plan)?))
         })
@@ -76,7 +97,7 @@ impl Phase {
 
     /// Rungs by quarter turns, which need FMA. Only they reach 1 ULP in f32. A sine and a cosine
     /// of one value differ only in their last steps, so as a pair they are cheaper at any bound.
-    pub fn quarter_turns(self) -> Vec<Rung> {
+    fn quarter_turns(self) -> Vec<Rung> {
         const LIMIT: f64 = 4096.0;
         let core = Interval::within(LIMIT);
         let in_f32 = [Grade::High, Grade::Medium, Grade::Low].map(|grade| {

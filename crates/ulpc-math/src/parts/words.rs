@@ -78,7 +78,8 @@ pub fn remainder<'g, T: Float>(c: Value<'g, T>, a: Value<'g, T>, b: Value<'g, T>
 }
 
 /// From `scale / x` to an eighth more, by negating the exponent and the fraction as one integer.
-/// That is close enough to scale a correction in the last place. `scale` is near 1 or a power of 2.
+/// That is close enough to scale a correction in the last place. `scale` is near 1 or a power of 2,
+/// and a few percent under it centres the error.
 pub fn rough_quotient<T: Float>(scale: f64, x: Value<T>) -> Value<T> {
     let sum = T::nearest(scale).raw_bits() + T::nearest(1.0).raw_bits();
     (x.graph.integer::<T::Bits>(sum) - x.bits()).as_float()

@@ -1,7 +1,7 @@
 //! `sin(x)`. The methods are in [`crate::parts::sinusoid`].
 
-use super::{LOW, Method, Recipe, Rung, Symmetry};
-use crate::parts::sinusoid::{HalfTurns, Peak, Phase::Sine, Pi, WIDE_LIMIT, guard};
+use super::{Method, Recipe, Symmetry};
+use crate::parts::sinusoid::{Peak, Phase::Sine, WIDE_LIMIT, guard};
 use crate::{Interval, Operation};
 
 pub const RECIPE: Recipe = Recipe {
@@ -15,26 +15,8 @@ pub const RECIPE: Recipe = Recipe {
         wide: |x, grade| Sine.in_f64(x, grade),
         guard: |x, core| guard(x, WIDE_LIMIT, core),
     },
-    ladder,
+    ladder: |method| {
+        Sine.ladder(method, [Peak::Pinned(2e-8), Peak::Pinned(2e-8), Peak::Pinned(2e-6)])
+    },
     catalogue: include_str!("../../catalogue/sin.toml"),
 };
-
-fn ladder(method: Method) -> Vec<Rung> {
-    let medium = HalfTurns {
-        limit: 32768.0,
-        pi: Pi::Parts(&[24, 24, 24]),
-        terms: 5,
-        peak: Peak::Pinned(2e-8),
-    };
-    let low = HalfTurns { limit: 4096.0, pi: Pi::Proportional, terms: 3, peak: Peak::Pinned(2e-6) };
-    let medium_unfused = HalfTurns { limit: 4096.0, pi: Pi::Parts(&[12, 12, 12, 24]), ..medium };
-    let by_half_turns = vec![
-        Sine.half_turns("medium", 4.0, medium),
-        Sine.half_turns("low", LOW, low),
-        method.in_f64_without_fma(),
-        Sine.half_turns("medium", 4.0, medium_unfused).without_fma(),
-        Sine.half_turns("low", LOW, HalfTurns { pi: Pi::Parts(&[12, 12, 24]), ..low })
-            .without_fma(),
-    ];
-    [Sine.quarter_turns(), by_half_turns].concat()
-}
