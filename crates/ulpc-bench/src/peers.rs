@@ -96,8 +96,13 @@ pub fn build<T: Element>(
         .filter(|(_, library, symbol, _)| library.exports(symbol) && !is_narrow(symbol))
         .collect();
 
+    // Where glibc lacks a function, its users write these.
     let mut source = format!(
-        "#define _GNU_SOURCE\n#include <math.h>\n#define rsqrt{suffix} 1 / sqrt{suffix}\ntypedef {float} V __attribute__((vector_size({})));\n",
+        "#define _GNU_SOURCE\n#include <math.h>
+#define rsqrt{suffix} 1 / sqrt{suffix}
+#define sinpi{suffix}(x) sin{suffix}(({float})M_PI * (x))
+#define cospi{suffix}(x) cos{suffix}(({float})M_PI * (x))
+typedef {float} V __attribute__((vector_size({})));\n",
         set.bytes
     );
     source += &chained_loop::<T>("chained", function, &format!("{name}{suffix}"));

@@ -95,6 +95,23 @@ fn near_right_angles() -> Vec<f64> {
     all[..1024].iter().map(|(_, x)| *x).chain([6381956970095103.0 * 2f64.powi(797)]).collect()
 }
 
+/// In each greater binade, the floats closest to a multiple of π/2. Their significands are the last
+/// denominators of a continued fraction.
+fn far_right_angles() -> impl Iterator<Item = f64> {
+    let per_quarter = 2u32 / Float::with_val(1300, Constant::Pi);
+    (-32..=971).flat_map(move |exponent: i32| {
+        let (mut rest, mut denominators) = (per_quarter.clone() << exponent, [0.0, 1.0]);
+        loop {
+            rest = rest.fract().recip();
+            let next = rest.to_f64().floor().mul_add(denominators[1], denominators[0]);
+            if next >= power_of_two(53) {
+                break denominators.map(|significand| significand * power_of_two(exponent));
+            }
+            denominators = [denominators[1], next];
+        }
+    })
+}
+
 /// Where an error peaks too narrowly for a sample: next to the shortest numbers, at the zeros of the
 /// periodic functions, and at the borders of the thousands of steps of the error functions.
 pub fn weak_points(operation: Operation) -> Vec<Arguments> {
@@ -150,6 +167,9 @@ pub fn edge_cases(operation: Operation, ends: &[f64], random: &mut SmallRng) -> 
         let others = ends.iter().copied().flat_map(around).chain(weak);
         let frontiers = frontiers(operation, 0.0);
         let mut all = Vec::from_iter(short_numbers().chain(others).chain(far_out(random)));
+        if matches!(operation, Operation::Sin | Operation::Cos | Operation::Tan) {
+            all.extend(far_right_angles());
+        }
         // Subnormal results, and those near overflow, lie just inside.
         let inside = frontiers.iter().cycle().take(FAR_OUT / 8);
         all.extend(inside.map(|x| x * random.random_range(0.94..1.0)).chain(frontiers.clone()));
