@@ -176,27 +176,14 @@ impl Phase {
             let r = subtract_multiple(x.abs(), k.value, &quarter);
             (r * r, (r * (r * r)).mul_add(horner(r * r, &sine?[1..]), r))
         };
-        Some(self.in_quadrant_of(k, [sine, horner(square, &cosine?)], Some(x)))
-    }
-
-    /// The value `k` quarter turns past an angle with this sine and cosine. A sine also takes the
-    /// sign of `x`.
-    pub fn in_quadrant_of<'g, T: Float>(
-        self,
-        k: Whole<'g, T>,
-        [sine, cosine]: [Value<'g, T>; 2],
-        x: Option<Value<'g, T>>,
-    ) -> Value<'g, T> {
+        let cosine = horner(square, &cosine?);
         let top = T::TYPE.bits() - 1;
         let (parity, lower_half) = (k.low_bits << top, k.low_bits << (top - 1));
         let (y, sign) = match self {
-            Self::Sine => (
-                parity.less(0).select(cosine, sine),
-                x.map_or(lower_half, |x| lower_half ^ x.bits()),
-            ),
+            Self::Sine => (parity.less(0).select(cosine, sine), lower_half ^ x.bits()),
             Self::Cosine => (parity.less(0).select(sine, cosine), lower_half ^ parity),
         };
-        y.flip_sign(sign.as_float::<T>().sign())
+        Some(y.flip_sign(sign.as_float::<T>().sign()))
     }
 
     /// Accurate to a few ULP of f64 for every finite `x`, by Payne and Hanek's reduction.

@@ -1,7 +1,7 @@
 //! `sin(πx)` and `cos(πx)`, whose reduction is exact.
 //!
-//! `|x| = k/2 + r` with `|r| ≤ ¼`, and `k` picks `±sin(πr)` or `±cos(πr)`. So every multiple of ½
-//! gives an exact result.
+//! Each is `±sin(πr)` with `|r| ≤ ½`, and that is `r·P(¼ − r²)`. `P` starts with 2, so every multiple of ½
+//! gives an exact result, and all its terms are positive, so none cancels.
 
 use super::polynomial::horner;
 use super::reduction::nearest_whole;
@@ -11,10 +11,12 @@ use super::words::mul_add_pair;
 use crate::graph::{Float, Value};
 use crate::real::Real;
 use crate::recipes::{Formula, Grade, Method};
-use crate::request::{Approximation, PartRounding};
+use crate::request::Approximation;
 use crate::{Interval, Operation, power_of_two};
 
 const LIMIT: f64 = power_of_two(20);
+/// It keeps the smaller product from underflowing where the result does not.
+const LIFT: f64 = 256.0;
 
 pub const fn method(wide: Formula<f64>) -> Method {
     Method {
@@ -27,32 +29,28 @@ pub const fn method(wide: Formula<f64>) -> Method {
 
 impl Phase {
     pub fn of_half_turns<T: Float>(self, x: Value<T>, grade: Grade) -> Option<Value<T>> {
-        let (graph, k) = (x.graph, nearest_whole(x.abs(), 2.0, 0));
-        let r = k.value.mul_add(-0.5, x.abs());
-        let terms =
-            grade.pick([[3, 3], [4, 4], [5, 5], [4, 5], [5, 6], [7, 8], [4, 5], [7, 8], [7, 8]]);
-        let odd = Approximation::odd(Real::X.apply(Operation::Sinpi), 0.25, terms[0]);
-        let even = Approximation::even(Real::X.apply(Operation::Cospi), 0.25, terms[1]);
-        let even = graph.fit::<T>(even.starting_with([1.0]))?;
+        let angle = if self == Self::Sine { x.abs() } else { x };
+        let k = nearest_whole(angle, 1.0, 0);
+        let (rest, parity) = (angle - k.value, k.low_bits << (T::TYPE.bits() - 1));
+        let r = if self == Self::Sine { rest } else { x.like(0.5) - rest.abs() };
+        let (u, p) = ((-r).mul_add(r, 0.25), coefficients(x, grade)?);
 
-        let square = r * r;
-        let [sine, cosine] = if grade.is_high() {
-            // The largest terms are carried in two words. The fit is of what the first leaves.
-            let pi = graph.split(Real::Pi, &[T::FORMAT.precision()], PartRounding::Nearest)?[0];
-            let rest = Approximation { value: odd.value.clone() - pi * Real::X, ..odd };
-            let [high, low] = mul_add_pair(square, x.like(even[1]), x.like(1.0));
-            [
-                r.mul_add(pi, r * horner(square, &graph.fit::<T>(rest)?)),
-                high + (square * square).mul_add(horner(square, &even[2..]), low),
-            ]
-        } else {
-            [
-                r * horner(square, &graph.fit::<T>(odd.starting_with([Real::Pi]))?),
-                horner(square, &even),
-            ]
-        };
         // Adding +0 makes each zero positive, as C has them for a positive `x`.
-        let y = self.in_quadrant_of(k, [sine, cosine], None) + 0.0;
+        let y = if grade.is_high() {
+            let [high, low] = mul_add_pair(r * (-4.0 * LIFT), r, x.like(3.0 * LIFT));
+            let higher = Vec::from_iter(p[2..].iter().map(|c| c * LIFT));
+            let tail = (u * u).mul_add(horner(u, &higher), low);
+            let small = match self {
+                Self::Sine => r * tail,
+                // This `r` is rounded, but only from ¼ up, where the slope is near 11·u.
+                Self::Cosine => {
+                    r.mul_add(tail, (x.like(0.5) - r - rest.abs()) * (u * (11.0 * LIFT)))
+                }
+            };
+            r.mul_add(high, small).flip_sign(parity).mul_add(1.0 / LIFT, 0.0)
+        } else {
+            r.flip_sign(parity).mul_add(horner(u, &p), 0.0)
+        };
         Some(if self == Self::Sine { y.flip_sign(x.sign()) } else { y })
     }
 
@@ -63,4 +61,20 @@ impl Phase {
         let y = self.of_half_turns(near.clamp_magnitude(power_of_two(24)), Grade::Accurate)?;
         Some(x.abs().less(f64::INFINITY).select(y, x - x))
     }
+}
+
+/// Of `P`. For 1 ULP it starts with `2 + 4u`, which is `3 − 4r²` and is carried in two words.
+fn coefficients<T: Float>(x: Value<T>, grade: Grade) -> Option<Vec<f64>> {
+    let r = (0.25 - Real::X).apply(Operation::Sqrt);
+    let ratio = r.apply(Operation::Sinpi) / r;
+    // The ratio is 0/0 at ¼.
+    let (interval, terms) =
+        (Interval::new(0.0, 0.25f64.next_down()), grade.pick([3, 5, 5, 5, 7, 9, 5, 8, 9]));
+    let given = [2.0, 4.0].into_iter().take(if grade.is_high() { 2 } else { 1 });
+    let series = Approximation::polynomial(ratio, interval, terms).starting_with(given);
+    x.graph.fit::<T>(match grade {
+        // The rounding test does not see a subnormal result's grid, so the error must vanish there.
+        Grade::FirstPass => series.tolerating(1.000001 - (4.0 * Real::X).pow(32.0)),
+        _ => series,
+    })
 }

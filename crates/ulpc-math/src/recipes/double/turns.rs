@@ -19,10 +19,7 @@ const TINY: f64 = power_of_two(-700);
 const SINPI: Method = Method {
     operation: Operation::Sinpi,
     core: CORE,
-    quick: |x, grade| {
-        let y = Unrounded::from(Sine.of_half_turns(x, grade)?);
-        Some(if grade.is_high() { unless_tiny(x, y) } else { y })
-    },
+    quick: |x, grade| Some(Sine.of_half_turns(x, grade)?.into()),
     quick_grades: [UP_TO_HIGH, UP_TO_MEDIUM],
     close: |x, grade| Some(unless_tiny(x, by_table(Sine, x, grade)?.signed_as(x))),
     edges: |outcome| edges(outcome, CORE),
