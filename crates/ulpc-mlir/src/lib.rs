@@ -7,6 +7,20 @@
 //! - All `unsafe` is in `ffi`.
 //!
 //! A program that links this crate must tell the loader where MLIR is, as `ulpc`'s build script does.
+//!
+//! ```
+//! use ulpc_llvm::{Input, InputForm, Options, OutputForm};
+//!
+//! let text = "
+//!     func.func @wave(%x: f32) -> f32 attributes {ulpc.max_error = 4.0} {
+//!       %y = math.sin %x : f32
+//!       return %y : f32
+//!     }";
+//! let input = Input { name: "wave".into(), form: InputForm::Mlir, bytes: text.into(), path: None };
+//! let compiled = ulpc_mlir::compile(&input, &Options::new(OutputForm::O))?;
+//! assert_eq!(compiled.report[0].contract, "4 ULP");
+//! # Ok::<(), ulpc_llvm::Error>(())
+//! ```
 
 mod activations;
 mod calls;
