@@ -85,7 +85,9 @@ impl Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     if let Some(path) = &arguments.page {
-        return save(path, &ulpc_verify::page::functions());
+        let page = ulpc_verify::page::functions();
+        return std::fs::write(path, page)
+            .with_context(|| format!("cannot write {}", path.display()));
     }
     let style = ProgressStyle::with_template("{msg:40} {wide_bar} {percent:>3}% {eta} left")?;
     let progress = ProgressBar::no_length().with_style(style);
