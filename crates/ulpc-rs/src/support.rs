@@ -78,11 +78,23 @@ pub fn slice<Plain: Kernel, Fused: Kernel<Float = Plain::Float, Second = Plain::
 
         #[target_feature(enable = "avx512f,avx512dq,avx512vl,avx512bw")]
         fn with_avx512<K: Kernel>(x: &[K::Float], y: &[K::Second], results: &mut [K::Float]) {
-            apply::<K>(x, y, results);
+            apply::<K>(
+                x,
+                y,
+                results,
+                #[inline(never)]
+                |x, y, results| mend::<K>(x, y, results),
+            );
         }
         #[target_feature(enable = "avx2,fma")]
         fn with_avx2<K: Kernel>(x: &[K::Float], y: &[K::Second], results: &mut [K::Float]) {
-            apply::<K>(x, y, results);
+            apply::<K>(
+                x,
+                y,
+                results,
+                #[inline(never)]
+                |x, y, results| mend::<K>(x, y, results),
+            );
         }
         if has!("avx512f") && has!("avx512dq") && has!("avx512vl") && has!("avx512bw") {
             // SAFETY: the CPU has the features.
@@ -93,25 +105,40 @@ pub fn slice<Plain: Kernel, Fused: Kernel<Float = Plain::Float, Second = Plain::
             return unsafe { with_avx2::<Fused>(x, y, results) };
         }
     }
-    if HAS_FMA { apply::<Fused>(x, y, results) } else { apply::<Plain>(x, y, results) }
+    if HAS_FMA {
+        apply::<Fused>(x, y, results, mend::<Fused>)
+    } else {
+        apply::<Plain>(x, y, results, mend::<Plain>)
+    }
 }
 
 // The loops below count by hand. The compiler vectorises a loop only once all of it is inlined, and in an
 // incremental build iterators are inlined too late.
 
+/// `mend` is a closure so that it has the caller's features, and yet stays out of this loop.
 #[inline(always)]
-fn apply<K: Kernel>(x: &[K::Float], y: &[K::Second], results: &mut [K::Float]) {
-    let mut first = 0;
-    while first < results.len() {
-        let (x, y, results) = (&x[first..], &y[first..], &mut results[first..]);
-        let is_done = match (x.first_chunk(), y.first_chunk(), results.first_chunk_mut()) {
-            (Some(x), Some(y), Some(results)) => common::<K>(x, y, results),
-            _ => false,
-        };
-        if !is_done {
-            mend::<K>(x, y, results);
+fn apply<K: Kernel>(
+    x: &[K::Float],
+    y: &[K::Second],
+    results: &mut [K::Float],
+    mend: impl Fn(&[K::Float], &[K::Second], &mut [K::Float]),
+) {
+    // It aligns the frame, so that no spilled vector crosses a cache line.
+    #[repr(align(64))]
+    struct Aligned(#[expect(dead_code)] u8);
+    core::hint::black_box(&mut Aligned(0));
+
+    let ((x, last_x), (y, last_y), (results, last_results)) =
+        (x.as_chunks(), y.as_chunks(), results.as_chunks_mut());
+    let (x, y, mut at) = (&x[..results.len()], &y[..results.len()], 0);
+    while at < results.len() {
+        if !common::<K>(&x[at], &y[at], &mut results[at]) {
+            mend(&x[at], &y[at], &mut results[at]);
         }
-        first += BLOCK;
+        at += 1;
+    }
+    if !last_results.is_empty() {
+        mend(last_x, last_y, last_results);
     }
 }
 
@@ -144,7 +171,7 @@ fn are_clear<K: Kernel>(flags: &[K::Flag]) -> bool {
     any == K::Flag::default()
 }
 
-/// The first block, which may be short and hold any input.
+/// One block, which may be short and hold any input.
 #[inline(always)]
 fn mend<K: Kernel>(x: &[K::Float], y: &[K::Second], results: &mut [K::Float]) {
     let (clear, length) = (K::Flag::default(), results.len().min(BLOCK));
