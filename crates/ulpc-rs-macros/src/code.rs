@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
 
-use ulpc_math::graph::{Graph, Node, NodeId, Op, Type};
+use ulpc_math::graph::{Graph, Node, NodeId, Op, Table, Type};
 
 /// What a function does at a guard and at a rare path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,8 @@ struct Writer<'a> {
     /// Of its rare paths.
     parameters: &'a str,
     form: Form,
+    /// The table and the index whose row it is given.
+    early: Option<(&'a Table, NodeId)>,
     text: String,
     is_known: Vec<bool>,
     /// The conditions of the branches that it left out.
@@ -43,19 +45,25 @@ struct Writer<'a> {
 pub fn kernel(name: &str, graph: &Graph, [float, second]: [&str; 2]) -> String {
     let (parameters, mut items) =
         (&format!("x0: [{float}; 1], x1: [{second}; 1]"), BTreeMap::new());
-    let flag = float.replace('f', "u");
+    let (flag, early) = (float.replace('f', "u"), early_row(graph));
+    let [row_type, row] = early.map_or(["()".into(), String::new()], |(table, index)| {
+        let index = Writer::new(graph, (name, parameters), Form::Edges, &mut items).block(index);
+        [row_of(table), format!("Self::Row::at({{ {index} }})")]
+    });
     let [whole, common, edges] = [Form::Whole, Form::Common, Form::Edges].map(|form| {
         let mut writer = Writer::new(graph, (name, parameters), form, &mut items);
+        writer.early = early.filter(|_| form == Form::Common);
         writer.value(graph.result());
         let results = form.streams().map(|stream| variable(graph.result(), stream));
         let results = Vec::from_iter(results).join(", ");
         let conditions = writer.flags.iter().flat_map(|&id| form.streams().map(move |stream| variable(id, stream)));
         let flags = String::from_iter(conditions.map(|name| format!("| (0 as {flag}).wrapping_sub({name} as {flag})")));
         let streams = form.streams().len();
+        let rows = if form == Form::Common { format!("rows: [Self::Row; {streams}]") } else { String::new() };
         match form {
             Form::Whole => format!("(x: {float}, y: {second}) -> {float} {{ let (x0, x1) = ([x], [y]); {} {results} }}", writer.text),
             _ => format!(
-                "(x0: [{float}; {streams}], x1: [{second}; {streams}]) -> ([{float}; {streams}], {flag}) {{ {} ([{results}], 0 {flags}) }}",
+                "(x0: [{float}; {streams}], x1: [{second}; {streams}], {rows}) -> ([{float}; {streams}], {flag}) {{ {} ([{results}], 0 {flags}) }}",
                 writer.text
             ),
         }
@@ -64,13 +72,31 @@ pub fn kernel(name: &str, graph: &Graph, [float, second]: [&str; 2]) -> String {
         "{}
          pub struct {name};
          impl ::ulpc_rs::support::Kernel for {name} {{
-             type Float = {float}; type Second = {second}; type Flag = {flag};
+             type Float = {float}; type Second = {second}; type Flag = {flag}; type Row = {row_type};
+             #[inline(always)] fn row({parameters}) -> Self::Row {{ {row} }}
              #[inline] fn whole{whole}
              #[inline(always)] fn common{common}
              #[inline(always)] fn edges{edges}
          }}",
         String::from_iter(items.into_values())
     )
+}
+
+/// The first table on the common path and its index, if that is cheap enough to work out twice.
+fn early_row(graph: &Graph) -> Option<(&Table, NodeId)> {
+    const MOST_NODES: usize = 16;
+    let (table, index) = graph.common_path().find_map(|node| match &node.op {
+        Op::Column(table, _) => Some((&**table, node.operands[0])),
+        _ => None,
+    })?;
+    let steps = graph.up_to(index);
+    let is_slow = |node: &Node| matches!(node.op, Op::Div | Op::Sqrt | Op::Guard | Op::Rare);
+    (steps.nodes().len() <= MOST_NODES && !steps.nodes().iter().any(is_slow))
+        .then_some((table, index))
+}
+
+fn row_of(table: &Table) -> String {
+    format!("::ulpc_rs::support::Row::<{}, {}>", table.rows(), table.width)
 }
 
 fn variable(id: NodeId, stream: usize) -> String {
@@ -108,6 +134,7 @@ impl<'a> Writer<'a> {
             name,
             parameters,
             form,
+            early: None,
             text: String::new(),
             is_known,
             flags: BTreeSet::new(),
@@ -178,13 +205,14 @@ impl<'a> Writer<'a> {
         format!("{name}(x0, x1)")
     }
 
-    /// The entry at `index` of a table of floats.
-    fn entry(&mut self, name: String, ty: Type, entries: &[u64], index: String) -> String {
+    /// Defines the bits of a table of floats once, and gives its name.
+    fn table(&mut self, suffix: String, ty: Type, entries: &[u64]) -> String {
+        let name = format!("{}_{suffix}", self.name).to_uppercase();
         self.items.entry(name.clone()).or_insert_with(|| {
             let list = String::from_iter(entries.iter().map(|bits| format!("{bits:#x},")));
             format!("static {name}: [u{}; {}] = [{list}];", ty.bits(), entries.len())
         });
-        format!("{}::from_bits({name}[{index}])", rust(ty))
+        name
     }
 
     fn step(&mut self, id: NodeId, stream: usize) -> String {
@@ -232,17 +260,15 @@ impl<'a> Writer<'a> {
             Op::Equal => format!("{a} == {b}"),
             Op::Select => format!("::core::hint::select_unpredictable({a}, {b}, {c})"),
             Op::Lookup(entries) => {
-                let name = format!("{}_TABLE{id}", self.name.to_uppercase());
-                self.entry(name, node.ty, entries, format!("{a} as usize % {}", entries.len()))
+                let name = self.table(format!("table{id}"), node.ty, entries);
+                format!("{ty}::from_bits({name}[{a} as usize % {}])", entries.len())
             }
             Op::Column(table, column) => {
-                let index = format!("{a} as usize % {} * {} + {column}", table.rows(), table.width);
-                self.entry(
-                    format!("{}_ROWS{table}", self.name).to_uppercase(),
-                    node.ty,
-                    &table.entries,
-                    index,
-                )
+                let name = self.table(format!("rows{table}"), node.ty, &table.entries);
+                match self.early == Some((table, node.operands[0])) {
+                    true => format!("rows[{stream}].entry(&{name}, {column})"),
+                    false => format!("{}::at({a}).entry(&{name}, {column})", row_of(table)),
+                }
             }
             Op::Estimate(_) | Op::Library(_) | Op::Bundle | Op::Guard | Op::Rare => {
                 unreachable!("a kernel for a CPU has no such step")

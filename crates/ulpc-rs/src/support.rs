@@ -16,16 +16,40 @@ pub trait Kernel {
     type Second: Copy;
     /// An integer as wide as the float.
     type Flag: Copy + Default + PartialEq + core::ops::BitOr<Output = Self::Flag>;
+    /// A [`Row`], or `()`.
+    type Row: Copy + Default;
 
+    /// The row that the core will read. A load waits less for its address from memory than from a vector.
+    fn row(x: [Self::Float; 1], y: [Self::Second; 1]) -> Self::Row;
     /// Right for every input, by branches.
     fn whole(x: Self::Float, y: Self::Second) -> Self::Float;
     /// The core, which has no branch, and 0 if all its results stand.
     fn common(
         x: [Self::Float; STREAMS],
         y: [Self::Second; STREAMS],
+        rows: [Self::Row; STREAMS],
     ) -> ([Self::Float; STREAMS], Self::Flag);
     /// The same for the edge form.
     fn edges(x: [Self::Float; 1], y: [Self::Second; 1]) -> ([Self::Float; 1], Self::Flag);
+}
+
+/// Where a row starts, in a table of `ROWS` rows of `WIDTH` entries.
+#[derive(Clone, Copy, Default)]
+pub struct Row<const ROWS: usize, const WIDTH: usize>(usize);
+
+impl<const ROWS: usize, const WIDTH: usize> Row<ROWS, WIDTH> {
+    #[inline(always)]
+    pub fn at(index: u64) -> Self {
+        Self(index as usize % ROWS * WIDTH)
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn entry<const LENGTH: usize>(self, table: &[u64; LENGTH], column: usize) -> f64 {
+        const { assert!(LENGTH > 0 && LENGTH == ROWS * WIDTH) };
+        // SAFETY: a row starts at least `WIDTH` entries before the table's end.
+        f64::from_bits(unsafe { *table.as_ptr().add(self.0 + column % WIDTH) })
+    }
 }
 
 pub trait Exact {
@@ -149,6 +173,12 @@ fn common<K: Kernel>(
     y: &[K::Second; BLOCK],
     results: &mut [K::Float; BLOCK],
 ) -> bool {
+    let (mut rows, mut at) = ([K::Row::default(); BLOCK], 0);
+    while at < BLOCK {
+        rows[at] = K::row([x[at]], [y[at]]);
+        at += 1;
+    }
+    let rows = rows.as_chunks::<STRIDE>().0;
     let (mut flags, mut at) = ([K::Flag::default(); STRIDE], 0);
     let (x, y, results) =
         (x.as_chunks::<STRIDE>().0, y.as_chunks::<STRIDE>().0, results.as_chunks_mut::<STRIDE>().0);
@@ -156,6 +186,7 @@ fn common<K: Kernel>(
         ([results[0][at], results[1][at], results[2][at], results[3][at]], flags[at]) = K::common(
             [x[0][at], x[1][at], x[2][at], x[3][at]],
             [y[0][at], y[1][at], y[2][at], y[3][at]],
+            [rows[0][at], rows[1][at], rows[2][at], rows[3][at]],
         );
         at += 1;
     }
