@@ -155,14 +155,16 @@ impl<T: Element> Field<T> {
 
     pub fn latency(&self) {
         let row = |race: &Race<T>| {
-            let (glibc, inputs) =
-                (std::slice::from_ref(&race.peers.chained), random(&race.function.ranges(), 1024));
-            (
+            let (glibc, inputs) = (
+                std::slice::from_ref(race.peers.chained.as_ref()?),
+                random(&race.function.ranges(), 1024),
+            );
+            Some((
                 race.function.operation.to_string(),
                 race.against(glibc, |ours| &ours.chained, &inputs),
-            )
+            ))
         };
-        self.print_speedups("scalar latency", self.races.iter().map(row).collect());
+        self.print_speedups("scalar latency", self.races.iter().filter_map(row).collect());
     }
 
     pub fn edges(&self) {

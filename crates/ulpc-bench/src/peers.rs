@@ -53,8 +53,8 @@ const SLEEF_GRADES: [(&str, &str, f64); 5] = [
 
 pub struct Peers<T> {
     pub array: Vec<Contestant<T>>,
-    /// glibc's scalar function.
-    pub chained: Contestant<T>,
+    /// glibc's scalar function, if it has one.
+    pub chained: Option<Contestant<T>>,
 }
 
 pub fn build<T: Element>(
@@ -96,16 +96,16 @@ pub fn build<T: Element>(
         .filter(|(_, library, symbol, _)| library.exports(symbol) && !is_narrow(symbol))
         .collect();
 
-    // Where glibc lacks a function, its users write these.
+    let in_glibc = ![Operation::Sinpi, Operation::Cospi].contains(&name);
     let mut source = format!(
         "#define _GNU_SOURCE\n#include <math.h>
 #define rsqrt{suffix} 1 / sqrt{suffix}
-#define sinpi{suffix}(x) sin{suffix}(({float})M_PI * (x))
-#define cospi{suffix}(x) cos{suffix}(({float})M_PI * (x))
 typedef {float} V __attribute__((vector_size({})));\n",
         set.bytes
     );
-    source += &chained_loop::<T>("chained", function, &format!("{name}{suffix}"));
+    source.extend(
+        in_glibc.then(|| chained_loop::<T>("chained", function, &format!("{name}{suffix}"))),
+    );
     for (_, _, symbol, _) in &entries {
         source += &format!(
             "V {};\n{} {{ for (unsigned long i = 0; i < n; i += {lanes}) *(V *)(out + i) = {}; }}\n",
@@ -130,14 +130,10 @@ typedef {float} V __attribute__((vector_size({})));\n",
             code: loops.array_loop(&format!("loop{symbol}"))?,
         });
     }
+    let code = in_glibc.then(|| loops.array_loop("chained")).transpose()?;
     Ok(Peers {
         array,
-        chained: Contestant {
-            name: "glibc".into(),
-            bound: 1.0,
-            arity,
-            code: loops.array_loop("chained")?,
-        },
+        chained: code.map(|code| Contestant { name: "glibc".into(), bound: 1.0, arity, code }),
     })
 }
 
