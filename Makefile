@@ -12,7 +12,7 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 ULPC := $(TARGET_DIR)/release/ulpc
 LLVM_CONFIG ?= llvm-config-22
 
-.PHONY: build tools install install-built demo test lint fuzz certify docs bench gpu-tools gpu-check
+.PHONY: build tools install install-built demo test lint fuzz certify docs bench peers gpu-tools gpu-check
 
 build: tools
 	cargo build --locked --release --package ulpc --package ulpc-plugin
@@ -41,7 +41,7 @@ demo: build
 	@examples/demo/run.sh $(ULPC) $(TARGET_DIR)/demo
 
 # No test links the plugin, so `cargo test` would not build it.
-test: lint gpu-tools
+test: lint gpu-tools peers
 	cargo build --locked --workspace
 	cargo test --locked --workspace
 
@@ -76,12 +76,16 @@ certify: tools
 docs: tools
 	cargo run --locked --release --bin ulpc-certify -- --page docs/functions.md
 
-bench: build gpu-tools
+# PyTorch is large, and only the conversions need it.
+bench: TIMES_CONVERSIONS = $(if $(findstring --sections,$(ARGS)),$(findstring conversions,$(ARGS)),yes)
+bench: build gpu-tools peers
 	@scripts/install.sh $(BENCH_PACKAGES)
-	@scripts/install-peers.sh $(TARGET_DIR)/peers
-	@scripts/install-converters.sh $(TARGET_DIR)/peers/python
+	@$(if $(TIMES_CONVERSIONS),scripts/install-converters.sh $(TARGET_DIR)/peers/python)
 	cargo run --locked --release --package ulpc-bench -- \
 		--peers $(TARGET_DIR)/peers --ulpc $(ULPC) $(ARGS)
+
+peers:
+	@scripts/install-peers.sh $(TARGET_DIR)/peers
 
 gpu-tools:
 	@scripts/install-gpu-tools.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts Intel SVML and SLEEF, which only the benchmark uses, in the folder given.
+# Puts Intel SVML and SLEEF, which only the benchmark and its test use, in the folder given.
 set -euo pipefail
 here=$(dirname "$0")
 mkdir -p "$1"

@@ -2,7 +2,7 @@
 //!
 //! | Block | Check |
 //! |---|---|
-//! | `sh` | Each line must succeed. `make test`, which is this, and `make bench`, which downloads its peers, are only planned |
+//! | `sh` | Each line must succeed. `make test`, which is this, is only planned |
 //! | `console` | Each `$` line must print what follows it |
 //! | `c`, `mlir`, `toml` | ulpc must take it |
 //! | `rust` | It must be in ulpc-rs's doc test |
@@ -17,11 +17,12 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 /// Make works in the scratch folder, and takes the programs that are already built for cargo's.
 const PRELUDE: &str = r#"cp -r "$ROOT/examples" "$ROOT/crates/ulpc-math/catalogue" .
-ln -s "$ROOT"/{Makefile,crates,scripts} .; mkdir docs target; ln -s "$(dirname "$(which ulpc)")" target/release
+ln -s "$ROOT"/{Makefile,crates,scripts} .; mkdir docs target
+built=$(dirname "$(which ulpc)"); ln -s "$built" target/release; ln -s "$built/../peers" target
 export XDG_DATA_HOME=${XDG_DATA_HOME:-$HOME/.local/share} HOME=$PWD INSTALL=no; unset CARGO_TARGET_DIR
-cargo() { case $1,${7-} in build,*) ;; *,--page) "$5" "${@:7}" ;; *) "$5" --catalogue catalogue "${@:7}" ;; esac; }
+cargo() { case $1,${7-} in build,*) ;; *,--page | *,--peers) "$5" "${@:7}" ;; *) "$5" --catalogue catalogue "${@:7}" ;; esac; }
 export -f cargo
-make() { case $1 in test | bench) command make --dry-run "$@" ;; *) command make "$@" ;; esac; }
+make() { case $1 in test) command make --dry-run "$@" ;; *) command make "$@" ;; esac; }
 "#;
 
 fn script(language: &str, block: &str) -> Result<String, Failed> {
